@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from driftcat.api import Archive as Archive
     from driftcat.api import evaluate as evaluate
+    from driftcat.commands.explain import Explanation as Explanation
     from driftcat.errors import DriftcatError as DriftcatError
-    from driftcat.pipeline.explanation import Explanation as Explanation
-    from driftcat.pipeline.exported_model import Model as Model
-    from driftcat.pipeline.exported_model import Prediction as Prediction
-    from driftcat.pipeline.exported_model import load_model as load_model
+    from driftcat.model.predictor import Model as Model
+    from driftcat.model.predictor import Prediction as Prediction
+    from driftcat.model.predictor import load_model as load_model
     from driftcat.runtime.session import start_spark as start_spark
     from driftcat.store.runs import Run as Run
 
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 _MODULES = {
     "Archive": "api",
     "DriftcatError": "errors",
-    "Explanation": "pipeline.explanation",
-    "Model": "pipeline.exported_model",
-    "Prediction": "pipeline.exported_model",
+    "Explanation": "commands.explain",
+    "Model": "model.predictor",
+    "Prediction": "model.predictor",
     "Run": "store.runs",
     "evaluate": "api",
-    "load_model": "pipeline.exported_model",
+    "load_model": "model.predictor",
     "start_spark": "runtime.session",
 }
 __all__ = list(_MODULES)

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pyspark.sql import DataFrame, SparkSession
 
+from driftcat.commands import export
+from driftcat.commands.explain import Explanation, explain
+from driftcat.commands.export_model import export_model
+from driftcat.commands.label_next import label_sheet
+from driftcat.commands.predict import predict, settings_for_predicting
+from driftcat.commands.reindex import reindex
 from driftcat.errors import InputError, SetupError
-from driftcat.pipeline import export
-from driftcat.pipeline.explanation import Explanation, explain
-from driftcat.pipeline.intake import FRAME_SOURCE, Inputs
-from driftcat.pipeline.label_sheet import label_sheet
-from driftcat.pipeline.model_export import export_model
-from driftcat.pipeline.predict import predict, settings_for_predicting
-from driftcat.pipeline.reindex import reindex
-from driftcat.pipeline.screening import set_aside_messages
+from driftcat.ingest.intake import FRAME_SOURCE, Inputs
+from driftcat.ingest.screening import set_aside_messages
 from driftcat.readers.frames import read_records, records_from_frame
 from driftcat.readers.listing import list_inputs
 from driftcat.runtime.files import Files

@@ -24,8 +24,8 @@ def start(store):
 
 
 def count(store):
-    from driftcat.pipeline.counting import count_terms, summed
     from driftcat.runtime.session import job_settings, start_spark
+    from driftcat.training.term_counts import count_terms, summed
 
     spark = start_spark()
     with job_settings(spark):

@@ -1,6 +1,6 @@
 import json
 
-from driftcat.pipeline.explanation import explain
+from driftcat.commands.explain import explain
 from support import ARCHIVE, by_id, driftcat, published
 
 

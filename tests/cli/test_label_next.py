@@ -2,7 +2,7 @@ from collections import Counter
 
 import openpyxl
 
-from driftcat.pipeline.label_sheet import shown
+from driftcat.commands.label_next import shown
 from driftcat.sample import sample_articles
 from driftcat.writers.local import write_table
 from support import ARCHIVE, by_id, driftcat, published

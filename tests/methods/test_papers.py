@@ -183,7 +183,7 @@ def test_tts_weights_dependent_terms_and_leaves_independent_ones():
 
 
 def test_executors_give_the_same_models_as_one_process(spark):
-    from driftcat.runtime.cluster import SparkCluster
+    from driftcat.training.spark_cluster import SparkCluster
 
     training, papers = training_set(TOKENS, LABELS, YEARS), {"lda_labels": False, "rounds": 3}
     inline, distributed = (fit(training, "tbtl", cluster=c, papers=papers) for c in (None, SparkCluster(spark)))

@@ -5,9 +5,9 @@ from scipy import sparse
 from driftcat.errors import SetupError
 from driftcat.methods.contract import TopicJob
 from driftcat.runtime import session
-from driftcat.runtime.cluster import SparkCluster
 from driftcat.runtime.jars import delta_jars
 from driftcat.runtime.java import checked_java
+from driftcat.training.spark_cluster import SparkCluster
 
 
 def test_missing_java_is_named(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import click
 from driftcat.cli.options import Invocation, command, store_option
 
 if TYPE_CHECKING:
-    from driftcat.pipeline.explanation import Candidate, Explanation
+    from driftcat.commands.explain import Candidate, Explanation
 
 KINDS = {"lasting": "lasting", "period": "of its period"}
 # A terminal would obey these in an article's title.
@@ -23,7 +23,7 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def explain(call: Invocation, article_id: str, store: str, as_json: bool) -> None:
     """Show the terms behind one article's category, and the runners-up."""
     snapshot = call.snapshot(store)
-    from driftcat.pipeline import explanation
+    from driftcat.commands import explain as explanation
 
     found = explanation.explain(snapshot, article_id)
     if as_json:

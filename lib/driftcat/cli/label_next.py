@@ -16,7 +16,7 @@ def label_next(call: Invocation, store: str, output: str, rows: int | None) -> N
     """Write a sheet of the articles most worth a person's label."""
     check_output(output, FILE_SUFFIXES)
     snapshot = call.snapshot(store, for_queries=True)
-    from driftcat.pipeline.label_sheet import write_label_sheet
+    from driftcat.commands.label_next import write_label_sheet
 
     log.info("Picking articles")
     written = write_label_sheet(snapshot, rows, output)

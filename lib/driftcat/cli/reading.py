@@ -22,8 +22,8 @@ def predict(call: Invocation, inputs: tuple[str, ...], store: str, output: str) 
     """Categorise INPUTS without changing the store."""
     check_inputs(inputs)
     snapshot = call.snapshot(store)
-    from driftcat.pipeline.predict import predict_files
-    from driftcat.pipeline.screening import record_counts, set_aside_messages
+    from driftcat.commands.predict import predict_files
+    from driftcat.ingest.screening import record_counts, set_aside_messages
 
     sources = predict_files(inputs, snapshot, call.overrides, output)
     log.info("%s Wrote %s", RECORDS_READ.format(**record_counts(sources)), output)
@@ -47,8 +47,8 @@ def export(call: Invocation, table: str, store: str, output: str, since: int | N
     if table != "model":
         check_output(output)
     snapshot = call.snapshot(store, for_queries=table != "model")
-    from driftcat.pipeline import export as tables
-    from driftcat.pipeline.model_export import export_model
+    from driftcat.commands import export as tables
+    from driftcat.commands.export_model import export_model
     from driftcat.writers.frames import write_frame
 
     if table == "model":

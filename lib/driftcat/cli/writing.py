@@ -26,7 +26,7 @@ RECORDS_READ = "{read:,} records read = {kept:,} kept + {rejected:,} rejected."
 def reindex(call: Invocation, inputs: tuple[str, ...], store: str, method: str | None, full: bool) -> None:
     """Take in INPUTS, and categorise every unlabelled article."""
     check_inputs(inputs)
-    from driftcat.pipeline import reindex as job
+    from driftcat.commands import reindex as job
 
     overrides = call.overrides + ([(("method",), method)] if method else [])
     result = job.reindex(call.store(store), inputs, overrides, full)
@@ -52,7 +52,7 @@ def reindex(call: Invocation, inputs: tuple[str, ...], store: str, method: str |
 def remove(call: Invocation, ids_file: str, store: str) -> None:
     """Take the articles listed in IDS_FILE out, and keep them out."""
     check_inputs([ids_file])
-    from driftcat.pipeline import removal
+    from driftcat.commands import remove as removal
 
     run = removal.remove(call.store(store), ids_file)
     _close(run, f"{run.counts['removed']:,} articles removed.")
@@ -64,7 +64,7 @@ def remove(call: Invocation, ids_file: str, store: str) -> None:
 @click.option("--restore-removed", is_flag=True, help="Also bring back the articles that were removed since.")
 def rollback(call: Invocation, to: int, store: str, restore_removed: bool) -> None:
     """Undo the runs after RUN."""
-    from driftcat.pipeline import rollback as job
+    from driftcat.commands import rollback as job
 
     run = job.rollback(call.store(store), to, restore_removed)
     _close(run, f"The store is as run {to} left it; {run.counts['changed_categories']:,} published categories changed.")
@@ -74,7 +74,7 @@ def rollback(call: Invocation, to: int, store: str, restore_removed: bool) -> No
 @store_option
 def maintain(call: Invocation, store: str) -> None:
     """Compact the tables, and delete files that are past retention."""
-    from driftcat.pipeline import maintenance
+    from driftcat.commands import maintain as maintenance
 
     _close(maintenance.maintain(call.store(store), call.overrides), "Compacted and vacuumed.")
 

@@ -8,7 +8,7 @@ from pyspark.sql import SparkSession
 
 from driftcat.encoder.packed import PackedEncoder
 from driftcat.evaluation.corpus import digest
-from driftcat.pipeline.encoding import chunks_with_progress, encoding_with
+from driftcat.scoring.encoding import chunks_with_progress, encoding_with
 from driftcat.writers.local import replacing
 
 

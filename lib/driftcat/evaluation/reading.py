@@ -18,10 +18,9 @@ from driftcat.errors import InputError, SettingsError
 from driftcat.evaluation.corpus import Corpus
 from driftcat.evaluation.embeddings import corpus_embeddings
 from driftcat.features.documents import Documents
-from driftcat.pipeline.categories import category_map, stored_spellings, translated
-from driftcat.pipeline.intake import FRAME_SOURCE, Inputs, named
-from driftcat.pipeline.revisions import best_offers
-from driftcat.pipeline.screening import (
+from driftcat.ingest.intake import FRAME_SOURCE, Inputs, named
+from driftcat.ingest.revisions import best_offers
+from driftcat.ingest.screening import (
     Source,
     from_sources,
     is_kind,
@@ -30,13 +29,14 @@ from driftcat.pipeline.screening import (
     set_aside_messages,
     with_hashes,
 )
-from driftcat.pipeline.tokenise import with_tokens
+from driftcat.ingest.tokenising import with_tokens
 from driftcat.readers.categories import category_key
 from driftcat.readers.frames import read_records, records_from_frame
 from driftcat.readers.listing import list_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.settings import Settings
 from driftcat.settings.text import TextSettings
+from driftcat.store.categories import category_map, stored_spellings, translated
 
 
 class Loaded(NamedTuple):

@@ -17,11 +17,11 @@ from driftcat.evaluation.grid import run_grid
 from driftcat.evaluation.protocols import Experiment, new_labels, plan
 from driftcat.evaluation.reading import load_corpus
 from driftcat.evaluation.scores import score_table
+from driftcat.ingest.intake import Inputs
 from driftcat.methods.contract import Cluster
-from driftcat.pipeline.intake import Inputs
-from driftcat.runtime.cluster import SparkCluster
 from driftcat.runtime.executors import check_executors
 from driftcat.settings import Settings
+from driftcat.training.spark_cluster import SparkCluster
 
 # Finished experiments. The underscore keeps readers of the output folder out of it.
 WORK_FOLDER = "_work"

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from driftcat.methods.tuning import changed
+from driftcat.methods.papers.tuning import changed
 from driftcat.settings import Settings
 
 

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
 
 MODULES = {
     "adaptive": "adaptive",
-    **dict.fromkeys(["tbtl", "tradaboost", "biased-svm", "svm"], "transfer"),
-    **dict.fromkeys(["tts", "salles", "knn"], "temporal"),
+    **dict.fromkeys(["tbtl", "tradaboost", "biased-svm", "svm"], "papers.transfer"),
+    **dict.fromkeys(["tts", "salles", "knn"], "papers.temporal"),
 }
 
 

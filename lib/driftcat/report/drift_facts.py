@@ -9,11 +9,11 @@ from pyspark.sql import functions as F
 
 from driftcat.features.counts import TermCounts
 from driftcat.model.period import Period, years_by_period
-from driftcat.pipeline.census import take_census
-from driftcat.pipeline.counting import collect_counts
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
+from driftcat.training.archive_counts import take_census
+from driftcat.training.term_counts import collect_counts
 
 RUNS = 10
 TERMS = 12

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from driftcat.pipeline.one_file import one_file
 from driftcat.report.ageing import ageing
 from driftcat.report.attention import findings, verdict
 from driftcat.report.drift_facts import DriftFacts, gather_facts
@@ -11,6 +10,7 @@ from driftcat.report.moves import moved_terms
 from driftcat.report.page import write_page
 from driftcat.report.profiles import profiles
 from driftcat.report.quality import FEWEST_FOR_A_RATE, THRESHOLDS, quality_by_model, quality_by_year
+from driftcat.store.one_file import one_file
 from driftcat.store.snapshot import Snapshot
 
 MOVES = 20

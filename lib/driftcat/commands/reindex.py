@@ -1,0 +1,111 @@
+"""The main job: the first build, and every night after."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+
+from driftcat.encoder.source import load_encoder
+from driftcat.errors import InputError
+from driftcat.ingest.applying import apply_records
+from driftcat.ingest.intake import Inputs, named, read_input
+from driftcat.ingest.revisions import overruled_labels
+from driftcat.ingest.tokenising import with_tokens
+from driftcat.runtime.executors import check_executors, package_versions
+from driftcat.runtime.jars import DELTA_VERSION
+from driftcat.settings.loading import Override, resolve, to_remember
+from driftcat.store.categories import category_map
+from driftcat.store.compatibility import changes_models, check_incremental, check_user_dictionary
+from driftcat.store.encoder import install_encoder
+from driftcat.store.runs import Run
+from driftcat.store.store import Store
+from driftcat.store.transaction import Transaction, transaction
+from driftcat.text.versions import tokenizer_identity
+from driftcat.training.term_counts import count_terms, summed
+from driftcat.training.update import check_categories, refresh
+
+COUNTS = (
+    "files_read",
+    "files_unchanged",
+    "files_set_aside",
+    "read",
+    "kept",
+    "rejected",
+    "new_articles",
+    "corrected_articles",
+    "changed_labels",
+    "conflicting_ids",
+    "models_fitted",
+    "changed_categories",
+)
+
+
+@dataclass(frozen=True)
+class Reindexed:
+    run: Run
+    # One message for each file that was set aside. The run was published without them.
+    problems: list[str]
+
+
+def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), full: bool = False) -> Reindexed:
+    def check(previous: Run) -> None:
+        settings = resolve(overrides, previous.settings)
+        check_user_dictionary(settings)
+        if previous.run and not full:
+            check_incremental(previous, settings)
+        if not previous.run and isinstance(inputs, Sequence) and not inputs:
+            raise InputError(f"{store.location} holds no articles yet. Name the files to build it from.")
+
+    with transaction(store, "reindex --full" if full else "reindex", check) as working:
+        previous = working.before.run
+        settings = resolve(overrides, previous.settings)
+        working.run.settings = to_remember(settings)
+        working.run.versions = package_versions() | {
+            "spark": store.spark.version,
+            "delta": DELTA_VERSION,
+            "tokenizer": tokenizer_identity(settings.method_text),
+            "encoder": previous.versions.get("encoder"),
+        }
+        working.run.counts = dict.fromkeys(COUNTS, 0) | {"models_kept": len(previous.models)}
+        check_executors(store.spark, store.folder)
+        if full or not previous.run:
+            install_encoder(working, load_encoder(settings.encoder) if settings.method_encoder else None)
+        if full and previous.run:
+            _tokenise_again(working)
+        with working.step("reading"):
+            intake = read_input(working, inputs)
+        _check_labels(working, intake.labels)
+        edits = apply_records(working, intake.records) if intake.records is not None else None
+        if intake.records is not None and intake.has_bare_labels:
+            _check_overruled(working, intake.records)
+        refit_all = full or not previous.run or changes_models(previous, settings)
+        if edits or refit_all or previous.settings["refit"] != working.run.settings["refit"]:
+            refresh(working, edits, refit_all)
+        working.run.warnings += intake.problems
+    return Reindexed(working.run, intake.problems)
+
+
+def _check_labels(working: Transaction, labels: set[str]) -> None:
+    known = set(working.run.archive.get("label_names", []))
+    if not working.before.run.run:
+        # Said now, and not after the whole archive has been tokenised.
+        check_categories(sorted({name for name in category_map(labels, working.settings.categories).values() if name}))
+    elif unseen := sorted(labels - known):
+        working.warn(f"Categories never seen before: {named(unseen)}. If one was renamed, see categories.rename.")
+
+
+def _check_overruled(working: Transaction, records: DataFrame) -> None:
+    if ids := sorted(overruled_labels(records, working).toArrow()["id"].to_pylist()):
+        working.warn(
+            f"The labels for {named(ids)} were not taken: each was read before, or is older than the stored one. "
+            "To go back to an earlier label, send it with a new updated_at."
+        )
+
+
+def _tokenise_again(working: Transaction) -> None:
+    with working.step("tokenising"):
+        untokenised = working.table("articles").drop("tokens", "length")
+        working.overwrite("articles", with_tokens(untokenised, working.settings.method_text))
+    with working.step("counting terms"):
+        labels = working.table("labels").select("id", "category").dropna()
+        working.overwrite("counts", summed(count_terms(working.table("articles").join(labels, "id"))))

@@ -1,0 +1,1 @@
+"""Records into the store: checking a source, settling revisions, applying changes and tokenising."""

@@ -1,0 +1,133 @@
+"""The steps that both papers' methods share: label, tune, select, train and calibrate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from driftcat.learners.calibration import Calibration
+from driftcat.methods.contract import UNLABELLED, Cluster, Fit, Guesses, TrainingSet
+from driftcat.methods.papers.problems import Examples, Learner, Problem, Statistics
+from driftcat.methods.papers.tuning import tuned
+from driftcat.methods.topic_labels import TopicLabels, Topics
+from driftcat.model.period import Period
+from driftcat.model.period_model import PeriodModel
+from driftcat.settings import Settings
+
+# One fair label in HELD_OUT_STEP is held out, if that gives a number between the other two.
+HELD_OUT_STEP = 4
+FEWEST_HELD_OUT = 5
+MOST_HELD_OUT = 1_000
+
+_NO_GUESSES = Guesses(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+
+
+def fit_periods(
+    training: TrainingSet,
+    periods: Sequence[Period],
+    settings: Settings,
+    cluster: Cluster,
+    learner: Learner,
+    topics: Sequence[Topics] = (),
+) -> list[Fit]:
+    """Train each period's model, and beside it a trial model that is kept from some labels and calibrates it."""
+    if not periods:
+        return []
+    held = [_held_out_rows(training, period) for period in periods]
+    hidden = np.unique(np.concatenate(held))
+    from_topics = [group.labels(training.labels, settings.lda) for group in topics]
+    examples = _examples(training.labels, from_topics)
+    trial_labels = training.labels.copy()
+    trial_labels[hidden] = UNLABELLED
+    trial_examples = _examples(trial_labels, [group.labels(trial_labels, settings.lda) for group in topics])
+    trial_examples = trial_examples.take(~np.isin(trial_examples.rows, hidden))
+
+    settings = tuned(training, trial_examples, max(periods), settings, learner, cluster)
+    counts = training.counts.plus(examples.take(~examples.by_person).counts(training))
+    problems = _problems(periods, examples, Statistics(training, counts, settings))
+    tried = [period for period, rows in zip(periods, held, strict=True) if len(rows) and settings.papers.calibrate]
+    if tried:
+        problems += _problems(tried, trial_examples, Statistics(training, trial_examples.counts(training), settings))
+    trained = learner(training, problems, cluster)
+    trials = {model.period: model for model, _ in trained[len(periods) :]}
+
+    fits = []
+    for problem, (model, choices), rows in zip(problems, trained, held, strict=False):
+        calibration, held_out, calibrated_on = _calibrated(training, trials.get(model.period), rows)
+        own_topics = [group for group in from_topics if model.period.holds(np.array(group.years.first))]
+        choices |= {"calibrated_on": calibrated_on, **_term_choices(problem), "lda": _lda_choices(own_topics)}
+        fits.append(Fit(replace(model, calibration=calibration), held_out, _joined(own_topics), choices))
+    return fits
+
+
+def _examples(labels: np.ndarray, from_topics: Sequence[TopicLabels]) -> Examples:
+    rows, guesses = np.flatnonzero(labels >= 0), _joined(from_topics)
+    by_person = np.repeat([True, False], [len(rows), len(guesses.rows)])
+    return Examples(np.concatenate([rows, guesses.rows]), np.concatenate([labels[rows], guesses.labels]), by_person)
+
+
+def _problems(periods: Sequence[Period], examples: Examples, statistics: Statistics) -> list[Problem]:
+    """LDA's labels count in the selection. They train only other periods, where they are diff-distribution data."""
+    training, settings = statistics.training, statistics.settings
+    problems = []
+    for period in periods:
+        inside = period.holds(training.years[examples.rows])
+        own, others = inside & examples.by_person, ~inside
+        if settings.papers.separate_folds:
+            statistics = Statistics(training, examples.take(own | examples.in_folds(0)).counts(training), settings)
+            # A few labels may all lie outside the training folds.
+            others = others & examples.in_folds(3, 4) if (others & examples.in_folds(3, 4)).any() else others
+        problems.append(Problem(period, examples.take(own | others), statistics, settings))
+    return problems
+
+
+def _held_out_rows(training: TrainingSet, period: Period) -> np.ndarray:
+    """Some of the period's fair labels or, if it has too few, some of the nearest in time."""
+    fair = np.flatnonzero((training.labels >= 0) & training.fair)
+    distances = period.distance(training.years[fair])
+    needed = FEWEST_HELD_OUT * HELD_OUT_STEP
+    if len(fair) < needed:
+        return fair[:0]
+    own = fair[distances == 0]
+    pool = own if len(own) >= needed else fair[np.argsort(distances, kind="stable")]
+    return pool[::HELD_OUT_STEP][:MOST_HELD_OUT]
+
+
+def _calibrated(training: TrainingSet, trial: PeriodModel | None, rows: np.ndarray) -> tuple[Calibration, Guesses, str]:
+    if trial is None:
+        return Calibration(), _NO_GUESSES, "nothing"
+    vectors = trial.vectoriser.transform(training.documents.take(rows))
+    scores = trial.scorer.scores(vectors)
+    answered = np.diff(vectors.indptr) > 0
+    calibration = Calibration.fit(scores[answered], training.labels[rows[answered]])
+    own = trial.period.holds(training.years[rows])
+    probabilities = calibration.probabilities(scores[own & answered])
+    guesses = Guesses(rows[own & answered], probabilities.argmax(axis=1), probabilities.max(axis=1))
+    return calibration, guesses, "period" if own.all() else "other years"
+
+
+def _joined(from_topics: Sequence[TopicLabels]) -> Guesses:
+    parts = [_NO_GUESSES, *(group.guesses for group in from_topics)]
+    return Guesses(*map(np.concatenate, zip(*((p.rows, p.labels, p.confidence) for p in parts), strict=True)))
+
+
+def _term_choices(problem: Problem) -> dict[str, int]:
+    dependent = 0
+    if problem.settings.papers.selection:
+        selected = problem.statistics.selected(problem.settings.terms)
+        dependent = len(np.intersect1d(problem.columns, selected.terms[selected.dependent]))
+    return {"terms": len(problem.columns), "dependent_terms": dependent}
+
+
+def _lda_choices(from_topics: Sequence[TopicLabels]) -> list[dict[str, Any]]:
+    return [
+        {
+            "years": str(group.years),
+            "topics": group.topics,
+            "members": group.members,
+            "entropy": round(group.entropy, 4) if math.isfinite(group.entropy) else None,
+        }
+        for group in from_topics
+    ]

@@ -1,1 +1,0 @@
-"""The steps of each job, and the order they run in."""

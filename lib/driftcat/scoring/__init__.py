@@ -1,0 +1,1 @@
+"""From models to published predictions: sentence vectors, scores and what changed."""

@@ -1,0 +1,72 @@
+"""Document counts by term, stored label and year. They add up, so a night appends only its differences."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from scipy import sparse
+
+from driftcat.features.counts import TermCounts
+from driftcat.features.documents import Documents
+from driftcat.store.categories import with_categories
+from driftcat.store.schemas import SCHEMAS
+from driftcat.store.snapshot import Snapshot
+from driftcat.training.archive_counts import Census
+
+
+def count_terms(labelled: DataFrame) -> DataFrame:
+    """Counts for articles with `tokens`, `category` and `year`, summed only within each batch."""
+    return labelled.select("tokens", "category", "year").mapInArrow(_count_batches, SCHEMAS["counts"])
+
+
+def summed(counts: DataFrame) -> DataFrame:
+    totals = counts.groupBy("term", "category", "year").agg(F.sum("documents").alias("documents"))
+    return totals.where(F.col("documents") != 0)
+
+
+def negated(counts: DataFrame) -> DataFrame:
+    return counts.withColumn("documents", -F.col("documents"))
+
+
+def collect_counts(snapshot: Snapshot, census: Census) -> TermCounts:
+    """The commonest terms' counts under the category map. Rare terms never leave the executors."""
+    limits = snapshot.settings.limits
+    counts = with_categories(snapshot.table("counts"), snapshot)
+    totals = counts.groupBy("term").agg(F.sum("documents").alias("documents")).where(F.col("documents") > 0)
+    commonest = totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary).toArrow()
+    cells = sorted(census.cells().items())
+    entries = np.minimum(commonest["documents"].to_numpy(), len(cells)).cumsum()
+    terms = commonest["term"][: np.searchsorted(entries, limits.count_entries, "right")].combine_chunks().sort()
+
+    spark = snapshot.store.spark
+    columns = spark.createDataFrame(pa.table({"term": terms, "column": np.arange(len(terms), dtype=np.int32)}))
+    rows = spark.createDataFrame(
+        pa.Table.from_pylist([{"category": name, "year": year, "row": i} for i, ((name, year), _) in enumerate(cells)])
+    )
+    placed = counts.join(F.broadcast(columns), "term").join(F.broadcast(rows), ["category", "year"])
+    found = placed.groupBy("row", "column").agg(F.sum("documents")).toArrow()
+    row, column, documents = (array.to_numpy() for array in found.columns)
+    matrix = sparse.csr_array((documents, (row, column)), shape=(len(cells), len(terms)))
+    matrix.eliminate_zeros()
+    position = {name: i for i, name in enumerate(census.categories)}
+    categories, years, sizes = np.array([(position[name], year, size) for (name, year), size in cells]).T
+    return TermCounts(terms.cast(pa.large_string()), categories, years, sizes, matrix)
+
+
+def _count_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        labels = pc.dictionary_encode(batch["category"])
+        documents = Documents.from_tokens(batch["tokens"])
+        counts = TermCounts.of(documents, labels.indices.to_numpy(), batch["year"].to_numpy())
+        entries = counts.matrix.tocoo()
+        yield pa.record_batch(
+            {
+                "term": counts.terms.cast(pa.string()).take(entries.col),
+                "category": labels.dictionary.take(counts.categories[entries.row]),
+                "year": counts.years[entries.row].astype(np.int32),
+                "documents": entries.data.astype(np.int64),
+            }
+        )
