@@ -1,5 +1,9 @@
 """Mistakes that a user can fix. The command line prints them as one message and exits 2."""
 
+from collections.abc import Sequence
+
+MOST_NAMED = 10
+
 
 class DriftcatError(Exception):
     """A mistake in arguments, settings, input or set-up. The message names the cause and the fix."""
@@ -19,3 +23,9 @@ class StoreError(DriftcatError):
 
 class SetupError(DriftcatError):
     """Java, Spark, a jar or an executor is not as driftcat needs it."""
+
+
+def named(names: Sequence[str]) -> str:
+    """The first few of a list, for a message."""
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more

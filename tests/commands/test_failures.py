@@ -40,7 +40,7 @@ def shown(store):
 def test_a_failure_before_publishing_is_recorded_and_undone(store, busy_night, monkeypatch):
     before, untroubled = contents(store), shutil.copytree(store, store.with_name("untroubled"))
     with monkeypatch.context() as patch:
-        patch.setattr("driftcat.training.update.count_changed", lambda *_: 1 / 0)
+        patch.setattr("driftcat.scoring.predictions.count_changed", lambda *_: 1 / 0)
         assert "ZeroDivisionError" in driftcat("reindex", busy_night, "--store", store, exits=1).stderr
     assert (contents(store), published(store).run.outcome) == (before, "failed")
     for folder in (store, untroubled):

@@ -3,7 +3,8 @@ import click
 from driftcat.cli.evaluate import evaluate
 from driftcat.cli.explain import explain
 from driftcat.cli.label_next import label_next
-from driftcat.cli.reading import export, predict, sample
+from driftcat.cli.predict import predict
+from driftcat.cli.reading import export, sample
 from driftcat.cli.report import report
 from driftcat.cli.status import status
 from driftcat.cli.writing import maintain, reindex, remove, rollback

@@ -4,30 +4,13 @@ import logging
 
 import click
 
-from driftcat.cli.options import Invocation, Location, check_inputs, command, store_option, table_output_option
-from driftcat.cli.writing import RECORDS_READ, fail_on
+from driftcat.cli.options import Invocation, Location, command, store_option, table_output_option
 from driftcat.errors import InputError
 from driftcat.writers.output import check_output
 
 log = logging.getLogger(__name__)
 
 TABLES = ("articles", "labels", "predictions", "changes", "terms", "rejects")
-
-
-@command
-@click.argument("inputs", nargs=-1, required=True, type=Location())
-@store_option
-@table_output_option
-def predict(call: Invocation, inputs: tuple[str, ...], store: str, output: str) -> None:
-    """Categorise INPUTS without changing the store."""
-    check_inputs(inputs)
-    snapshot = call.snapshot(store)
-    from driftcat.commands.predict import predict_files
-    from driftcat.ingest.screening import record_counts, set_aside_messages
-
-    sources = predict_files(inputs, snapshot, call.overrides, output)
-    log.info("%s Wrote %s", RECORDS_READ.format(**record_counts(sources)), output)
-    fail_on(set_aside_messages(sources))
 
 
 @command

@@ -2,18 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from driftcat.cli.options import Invocation, command, store_option
 
-if TYPE_CHECKING:
-    from driftcat.store.runs import Run
-
-RUNS_SHOWN = 10
-RUN_FIELDS = ("run", "command", "outcome", "started", "finished", "counts", "seconds", "warnings")
 CALIBRATION_NOTES = {
     "other years": "no labels of its own to calibrate on: confidence is an estimate from other years",
     "nothing": "no labels to calibrate on: confidence is not a probability",
@@ -26,39 +20,14 @@ CALIBRATION_NOTES = {
 @click.option("--examples", is_flag=True, help="End with a few predictions, and a few terms of each kind.")
 def status(call: Invocation, store: str, as_json: bool, examples: bool) -> None:
     """Show the store's counts, its models and its last runs."""
-    opened = call.store(store)
-    facts = describe(opened.runs(newest=RUNS_SHOWN) or [opened.last_run()])
+    from driftcat.commands import status as job
+
+    facts = job.status(call.store(store))
     click.echo(json.dumps(facts, ensure_ascii=False, indent=2) if as_json else "\n".join(_lines(facts)))
     if examples and not as_json:
         from driftcat.cli.examples import example_lines
 
         click.echo("\n".join(example_lines(call.snapshot(store))))
-
-
-def describe(runs: list["Run"]) -> dict[str, Any]:
-    from driftcat.model.period import years_by_period
-    from driftcat.model.prediction import model_name
-    from driftcat.store.schemas import FORMAT_VERSION
-
-    last, method = runs[-1], runs[-1].settings["method"]
-    archive = last.archive
-    owned = years_by_period([model.period for model in last.models], list(map(int, archive["years"])))
-    model_of = {str(year): model_name(method, period) for period, years in owned.items() for year in years}
-    summaries = [{name: getattr(run, name) for name in RUN_FIELDS} for run in runs]
-    return {
-        "format": FORMAT_VERSION,
-        "method": method,
-        "articles": archive["articles"],
-        "labels": archive["labels"],
-        "predictions": archive["articles"] - archive["labels"],
-        "categories": archive["categories"],
-        "years": {year: sizes | {"model": model_of.get(year)} for year, sizes in archive["years"].items()},
-        "models": [{"model": model_name(method, model.period)} | asdict(model) for model in last.models],
-        "last_run": summaries[-1],
-        "runs": summaries,
-        "versions": last.versions,
-        "settings": last.settings,
-    }
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:

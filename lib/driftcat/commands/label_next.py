@@ -38,7 +38,7 @@ def label_sheet(snapshot: Snapshot, rows: int | None = None) -> DataFrame:
         raise InputError(f"A sheet has from 1 to {MOST_ROWS:,} articles, not {rows:,}. Label in several rounds.")
     if not (picks := [table for share in _shares(snapshot, rows) if (table := _picks(snapshot, *share))]):
         raise InputError("Every article in the store has a label already. Add new ones with `reindex` first.")
-    spark = snapshot.store.spark
+    spark = snapshot.spark
     articles = snapshot.table("articles").select("id", "date", shown("title"), shown("text"))
     found = articles.join(F.broadcast(spark.createDataFrame(pa.concat_tables(picks))), "id").toArrow()
     sheet = found.sort_by([("place", "ascending"), ("id", "ascending")]).drop_columns("place")

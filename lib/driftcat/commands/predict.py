@@ -52,7 +52,7 @@ def settings_for_predicting(snapshot: Snapshot, overrides: Sequence[Override]) -
 def predict_files(
     inputs: Sequence[str], snapshot: Snapshot, overrides: Sequence[Override], output: str
 ) -> dict[str, Source]:
-    settings, spark = settings_for_predicting(snapshot, overrides), snapshot.store.spark
+    settings, spark = settings_for_predicting(snapshot, overrides), snapshot.spark
     files = list_inputs(spark, inputs, skip=snapshot.store.root)
     records = read_records(spark, files, settings.read).persist(StorageLevel.DISK_ONLY)
     try:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 
 from driftcat.encoder.source import load_encoder
-from driftcat.errors import InputError
+from driftcat.errors import InputError, named
 from driftcat.ingest.applying import apply_records
-from driftcat.ingest.intake import Inputs, named, read_input
+from driftcat.ingest.intake import Inputs, read_input
 from driftcat.ingest.revisions import overruled_labels
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.jars import DELTA_VERSION
+from driftcat.scoring.predictions import update_predictions
 from driftcat.settings.loading import Override, resolve, to_remember
 from driftcat.store.categories import category_map
 from driftcat.store.compatibility import changes_models, check_incremental, check_user_dictionary
@@ -22,7 +23,7 @@ from driftcat.store.store import Store
 from driftcat.store.transaction import Transaction, transaction
 from driftcat.text.versions import tokenizer_identity
 from driftcat.training.term_counts import count_terms, summed
-from driftcat.training.update import check_categories, refresh
+from driftcat.training.update import check_categories, update_models
 
 COUNTS = (
     "files_read",
@@ -80,7 +81,9 @@ def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), fu
             _check_overruled(working, intake.records)
         refit_all = full or not previous.run or changes_models(previous, settings)
         if edits or refit_all or previous.settings["refit"] != working.run.settings["refit"]:
-            refresh(working, edits, refit_all)
+            update_models(working, refit_all)
+            with working.step("scoring"):
+                update_predictions(working, edits)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
 

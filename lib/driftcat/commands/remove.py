@@ -6,11 +6,12 @@ from pyspark.sql import functions as F
 from driftcat.readers.ids import read_ids
 from driftcat.runtime.executors import check_executors
 from driftcat.runtime.threads import side_by_side
+from driftcat.scoring.predictions import update_predictions
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
 from driftcat.store.transaction import Transaction, transaction
 from driftcat.training.term_counts import count_terms, negated, summed
-from driftcat.training.update import refresh
+from driftcat.training.update import update_models
 
 TABLES_WITH_IDS = [
     "articles",
@@ -34,28 +35,30 @@ def remove(store: Store, ids_file: str) -> Run:
     return working.run
 
 
-def take_out(store: Transaction, removals: DataFrame) -> None:
+def take_out(working: Transaction, removals: DataFrame) -> None:
     """Delete the articles, and remember their ids so that no feed brings them back."""
-    check_executors(store.store.spark, store.store.folder)
+    check_executors(working.spark, working.store.folder)
     ids = removals.select("id")
-    with store.step("removing"):
-        going = store.table("articles").join(ids, "id", "left_semi")
-        store.run.counts["removed"] = going.count()
-        store.append("removals", removals.join(store.table("removals"), "id", "left_anti"))
-        if store.run.counts["removed"]:
-            gone = count_terms(going.join(store.table("labels").select("id", "category").dropna(), "id"))
+    with working.step("removing"):
+        going = working.table("articles").join(ids, "id", "left_semi")
+        working.run.counts["removed"] = going.count()
+        working.append("removals", removals.join(working.table("removals"), "id", "left_anti"))
+        if working.run.counts["removed"]:
+            gone = count_terms(going.join(working.table("labels").select("id", "category").dropna(), "id"))
             # Rewritten and not appended to, so that a term which only these articles had is gone as well.
-            store.overwrite("counts", summed(store.table("counts").union(negated(gone))))
-        side_by_side(store.store.spark, lambda name: _delete_if_any(store, name, ids), TABLES_WITH_IDS)
-    if store.run.counts["removed"]:
-        with store.step("removing"):
+            working.overwrite("counts", summed(working.table("counts").union(negated(gone))))
+        side_by_side(working.spark, lambda name: _delete_if_any(working, name, ids), TABLES_WITH_IDS)
+    if working.run.counts["removed"]:
+        with working.step("removing"):
             words = F.explode(F.split("tokens", "[ \t]")).alias("term")
-            lost = going.select(words).distinct().join(store.table("counts"), "term", "left_anti")
-            _delete_if_any(store, "terms", store.stage("lost terms", lost))
-        refresh(store, edits=None)
+            lost = going.select(words).distinct().join(working.table("counts"), "term", "left_anti")
+            _delete_if_any(working, "terms", working.stage("lost terms", lost))
+        update_models(working)
+        with working.step("scoring"):
+            update_predictions(working, edits=None)
 
 
-def _delete_if_any(store: Transaction, name: str, keys: DataFrame) -> None:
+def _delete_if_any(working: Transaction, name: str, keys: DataFrame) -> None:
     """Looking costs a tenth of a MERGE that finds nothing."""
-    if not store.table(name).join(keys, keys.columns, "left_semi").isEmpty():
-        store.delete(name, keys)
+    if not working.table(name).join(keys, keys.columns, "left_semi").isEmpty():
+        working.delete(name, keys)

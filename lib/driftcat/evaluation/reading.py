@@ -14,11 +14,11 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from driftcat.encoder.source import load_encoder
-from driftcat.errors import InputError, SettingsError
+from driftcat.errors import InputError, SettingsError, named
 from driftcat.evaluation.corpus import Corpus
 from driftcat.evaluation.embeddings import corpus_embeddings
 from driftcat.features.documents import Documents
-from driftcat.ingest.intake import FRAME_SOURCE, Inputs, named
+from driftcat.ingest.intake import FRAME_SOURCE, Inputs
 from driftcat.ingest.revisions import best_offers
 from driftcat.ingest.screening import (
     Source,

@@ -12,7 +12,7 @@ from driftcat.model.period import Period, years_by_period
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
-from driftcat.training.archive_counts import take_census
+from driftcat.training.archive_counts import count_archive
 from driftcat.training.term_counts import collect_counts
 
 RUNS = 10
@@ -63,7 +63,7 @@ class DriftFacts:
 
 
 def gather_facts(snapshot: Snapshot) -> DriftFacts:
-    store, census = snapshot.store, take_census(snapshot)
+    store, archive = snapshot.store, count_archive(snapshot)
     queries = {
         "pseudo_labels": _pseudo_labels,
         "predictions": _predictions,
@@ -72,10 +72,10 @@ def gather_facts(snapshot: Snapshot) -> DriftFacts:
         "rejects": _rejects,
     }
     tables = side_by_side(store.spark, lambda name: queries[name](snapshot.table(name)).toArrow(), list(queries))
-    cells = [(year, category, articles) for (category, year), articles in census.cells().items()]
+    cells = [(year, category, articles) for (category, year), articles in archive.cells().items()]
     return DriftFacts(
         runs=[run for run in store.runs(newest=RUNS) if run.run < snapshot.run.run] + [snapshot.run],
-        counts=collect_counts(snapshot, census),
+        counts=collect_counts(snapshot, archive),
         labels=pd.DataFrame(cells, columns=["year", "category", "articles"]),
         **{name: table.to_pandas() for name, table in zip(queries, tables, strict=True)},
     )

@@ -31,7 +31,7 @@ ENGLISH = Language(
     ),
     passing=_by_category(
         "tariff merger stimulus shortage inflation mortgage semiconductor currency dividend",
-        "referendum coalition scandal summit sanction census primary veto amendment",
+        "referendum coalition scandal summit sanction archive primary veto amendment",
         "genome asteroid vaccine telescope fusion algorithm lander superconductor enzyme",
         "flood pension quarantine commute shelter wildfire childcare tourism fraud",
         "skating rugby marathon surfing football baseball fencing cycling volleyball",

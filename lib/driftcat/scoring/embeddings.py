@@ -22,29 +22,35 @@ def with_embeddings(articles: DataFrame, snapshot: Snapshot) -> DataFrame:
     return articles.join(snapshot.table("embeddings").select(*KEY, "embedding"), KEY)
 
 
-def encode_missing(store: Transaction, articles: DataFrame) -> None:
-    keys = store.stage("unencoded", articles.select(KEY).join(store.table("embeddings"), KEY, "left_anti").distinct())
-    store.run.counts["encoded"] = 0
-    if keys.isEmpty() or not (encoder := stored_encoder(store)):
-        return
-    folder = store.store.path(f"{PROGRESS}/{hashlib.sha256(repr(encoder.identity).encode()).hexdigest()[:16]}")
-    waiting = (
-        keys.join(store.store.parquet(SAVED, folder), KEY, "left_anti") if store.store.files.exists(folder) else keys
+def encode_missing(working: Transaction, articles: DataFrame) -> None:
+    keys = working.stage(
+        "unencoded", articles.select(KEY).join(working.table("embeddings"), KEY, "left_anti").distinct()
     )
-    store.run.counts["encoded"] = count = waiting.count()
+    working.run.counts["encoded"] = 0
+    if keys.isEmpty() or not (encoder := stored_encoder(working)):
+        return
+    folder = working.store.path(f"{PROGRESS}/{hashlib.sha256(repr(encoder.identity).encode()).hexdigest()[:16]}")
+    waiting = (
+        keys.join(working.store.parquet(SAVED, folder), KEY, "left_anti")
+        if working.store.files.exists(folder)
+        else keys
+    )
+    working.run.counts["encoded"] = count = waiting.count()
     if count:
-        _encode_into(folder, waiting, count, encoder, store)
+        _encode_into(folder, waiting, count, encoder, working)
     # A job that was killed as it committed can leave a file that is then written again.
-    saved = store.store.parquet(SAVED, folder).join(keys, KEY, "left_semi").dropDuplicates(KEY)
-    store.append("embeddings", saved.withColumns({"model": F.lit(encoder.model), "revision": F.lit(encoder.revision)}))
+    saved = working.store.parquet(SAVED, folder).join(keys, KEY, "left_semi").dropDuplicates(KEY)
+    working.append(
+        "embeddings", saved.withColumns({"model": F.lit(encoder.model), "revision": F.lit(encoder.revision)})
+    )
 
 
-def _encode_into(folder: str, keys: DataFrame, count: int, encoder: PackedEncoder, store: Transaction) -> None:
-    spark, draw = store.store.spark, F.pmod(F.xxhash64("id"), 2**32) / 2**32
+def _encode_into(folder: str, keys: DataFrame, count: int, encoder: PackedEncoder, working: Transaction) -> None:
+    spark, draw = working.spark, F.pmod(F.xxhash64("id"), 2**32) / 2**32
     starts = (F.substring(name, 1, encoder.max_characters).alias(name) for name in ("title", "text"))
-    texts = store.table("articles").join(keys, KEY, "left_semi").select(*KEY, *starts, draw.alias("draw"))
+    texts = working.table("articles").join(keys, KEY, "left_semi").select(*KEY, *starts, draw.alias("draw"))
     # Sorted, so that each chunk reads only its own row groups.
-    texts = store.stage("texts to encode", texts.sortWithinPartitions("draw"))
+    texts = working.stage("texts to encode", texts.sortWithinPartitions("draw"))
     encode = encoding_with(encoder, spark)
     for chunk, chunks in chunks_with_progress(count, spark):
         part = texts.where((F.col("draw") >= chunk / chunks) & (F.col("draw") < (chunk + 1) / chunks))

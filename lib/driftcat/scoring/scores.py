@@ -35,10 +35,10 @@ def score(
     scored = []
     for packed in _passes(snapshot, {period: years for period, years in owned.items() if years}):
         own = prepare(articles.where(F.col("year").isin([year for _, years, _ in packed for year in years])))
-        models = snapshot.store.spark.sparkContext.broadcast(packed)
+        models = snapshot.spark.sparkContext.broadcast(packed)
         needed = [name for name in ("id", "date", "year", "tokens", "embedding") if name in own.columns]
         scored.append(own.select(*needed).mapInArrow(partial(_score, models), PREDICTION))
-    return reduce(DataFrame.union, scored) if scored else snapshot.store.spark.createDataFrame([], PREDICTION)
+    return reduce(DataFrame.union, scored) if scored else snapshot.spark.createDataFrame([], PREDICTION)
 
 
 def _passes(snapshot: Snapshot, owned: dict[Period, list[int]]) -> list[Packed]:

@@ -18,15 +18,15 @@ def stored_encoder(snapshot: Snapshot) -> PackedEncoder | None:
     return PackedEncoder.from_bytes(b"".join(part for _, part in parts))
 
 
-def install_encoder(store: "Transaction", encoder: PackedEncoder | None) -> None:
+def install_encoder(working: "Transaction", encoder: PackedEncoder | None) -> None:
     """Vectors are kept if it is the encoder that made them."""
-    store.run.versions["encoder"] = identity = encoder.identity if encoder else None
-    if identity == store.before.run.versions.get("encoder"):
+    working.run.versions["encoder"] = identity = encoder.identity if encoder else None
+    if identity == working.before.run.versions.get("encoder"):
         return
     content = encoder.to_bytes() if encoder else b""
     parts = [
         {"part": at // PART_BYTES, "bytes": content[at : at + PART_BYTES]} for at in range(0, len(content), PART_BYTES)
     ]
-    store.overwrite("encoder", store.frame_of("encoder", parts))
-    if store.has("embeddings"):
-        store.overwrite("embeddings", store.frame_of("embeddings", []))
+    working.overwrite("encoder", working.frame_of("encoder", parts))
+    if working.has("embeddings"):
+        working.overwrite("embeddings", working.frame_of("embeddings", []))

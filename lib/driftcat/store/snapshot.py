@@ -9,7 +9,7 @@ from driftcat.store.schemas import SCHEMAS
 from driftcat.store.store import Store
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+    from pyspark.sql import DataFrame, SparkSession
 
 
 class Snapshot:
@@ -17,6 +17,10 @@ class Snapshot:
         self.store = store
         self.run = run
         self._frames: dict[tuple[str, int], DataFrame] = {}
+
+    @property
+    def spark(self) -> "SparkSession":
+        return self.store.spark
 
     @property
     def settings(self) -> Settings:
@@ -29,7 +33,7 @@ class Snapshot:
         """A table that was never written is empty."""
         if not self.has(name):
             # The limit lets the optimiser drop every join to it.
-            return self.store.spark.createDataFrame([], SCHEMAS[name]).limit(0)
+            return self.spark.createDataFrame([], SCHEMAS[name]).limit(0)
         key = name, self.run.tables[name]
         if key not in self._frames:
             self._frames[key] = self.store.frame(*key)

@@ -1,91 +1,13 @@
-"""How many articles and labels each year has, and which run last changed them."""
-
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+"""Counting a store's articles and labels, in one query."""
 
 from pyspark.sql import functions as F
 
+from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
 from driftcat.store.categories import category_map
 from driftcat.store.snapshot import Snapshot
 
 
-class ArticleGroup(NamedTuple):
-    year: int
-    run: int
-    size: int
-    terms: int
-
-
-class LabelGroup(NamedTuple):
-    year: int
-    run: int
-    size: int
-    # As stored, and under the category map. Both are None for a label that was cleared.
-    label: str | None
-    category: str | None
-    # Whether `label-next` asked for these labels.
-    asked_for: bool = False
-
-
-@dataclass(frozen=True)
-class Census:
-    article_groups: list[ArticleGroup]
-    label_groups: list[LabelGroup]
-
-    @cached_property
-    def articles(self) -> Counter[int]:
-        return _totals((group.year, group.size) for group in self.article_groups)
-
-    @cached_property
-    def labels(self) -> Counter[int]:
-        return _totals((group.year, group.size) for group in self.label_groups if group.category)
-
-    @cached_property
-    def categories(self) -> tuple[str, ...]:
-        return tuple(sorted({group.category for group in self.label_groups if group.category}))
-
-    def cells(self) -> Counter[tuple[str, int]]:
-        return _totals(((group.category, group.year), group.size) for group in self.label_groups if group.category)
-
-    def categories_in(self, years: Collection[int]) -> set[str]:
-        return {group.category for group in self.label_groups if group.category and group.year in years}
-
-    def size(self, years: Collection[int]) -> tuple[int, int]:
-        """The articles and the labels that these years have."""
-        return sum(self.articles[year] for year in years), sum(self.labels[year] for year in years)
-
-    def written_since(self, run: int, years: Collection[int]) -> tuple[int, int]:
-        """The articles and the labels of these years that were added or corrected after a run."""
-        articles, labels = (
-            sum(group.size for group in groups if group.run > run and group.year in years)
-            for groups in (self.article_groups, self.label_groups)
-        )
-        return articles, labels
-
-    def has_sheet_since(self, run: int, years: Collection[int]) -> bool:
-        return any(group.asked_for and group.run > run and group.year in years for group in self.label_groups)
-
-    def mean_terms(self) -> float:
-        return sum(group.terms for group in self.article_groups) / self.articles.total()
-
-    def summary(self) -> dict[str, Any]:
-        """What `status` shows, and what the next run needs to know without a query."""
-        return {
-            "articles": self.articles.total(),
-            "labels": self.labels.total(),
-            "categories": list(self.categories),
-            "label_names": sorted({group.label for group in self.label_groups if group.label}),
-            "years": {
-                str(year): {"articles": self.articles[year], "labels": self.labels[year]}
-                for year in sorted(self.articles)
-            },
-        }
-
-
-def take_census(snapshot: Snapshot) -> Census:
+def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     settings = snapshot.settings
     sampled_terms = F.least("length", F.lit(settings.limits.terms_per_article))
     articles = snapshot.table("articles").select("year", "run", sampled_terms.alias("terms"))
@@ -98,7 +20,7 @@ def take_census(snapshot: Snapshot) -> Census:
         .to_pylist()
     )
     mapping = category_map({row["category"] for row in rows} - {None}, settings.categories)
-    return Census(
+    return ArchiveCounts(
         [ArticleGroup(row["year"], row["run"], row["size"], row["terms"]) for row in rows if row["terms"] is not None],
         [
             LabelGroup(
@@ -108,10 +30,3 @@ def take_census(snapshot: Snapshot) -> Census:
             if row["terms"] is None
         ],
     )
-
-
-def _totals(sizes: Any) -> Counter[Any]:
-    totals: Counter[Any] = Counter()
-    for key, size in sizes:
-        totals[key] += size
-    return totals

@@ -12,12 +12,12 @@ from driftcat.features.counts import TermCounts
 from driftcat.features.selection import select_terms
 from driftcat.learners.f_scores import f_scores
 from driftcat.methods import method_named
+from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
 from driftcat.model.period import Period, years_by_period
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import ModelRecord
 from driftcat.store.transaction import Transaction
-from driftcat.training.archive_counts import Census
 from driftcat.training.model_check import loses_to
 from driftcat.training.refit_plan import RefitPlan
 from driftcat.training.sampling import collect_sample, training_set
@@ -25,36 +25,36 @@ from driftcat.training.spark_cluster import SparkCluster
 from driftcat.training.term_counts import collect_counts
 
 
-def fit_due_periods(store: Transaction, plan: RefitPlan, census: Census) -> list[ModelRecord]:
+def fit_due_periods(working: Transaction, plan: RefitPlan, archive: ArchiveCounts) -> list[ModelRecord]:
     """The store's models after the plan is carried out."""
-    settings, periods, spark = store.settings, sorted(plan.due), store.store.spark
-    with store.step("sampling"):
+    settings, periods, spark = working.settings, sorted(plan.due), working.spark
+    with working.step("sampling"):
         collects: list[Callable[[], Any]] = [
-            lambda: collect_sample(store, census, periods),
-            lambda: collect_counts(store, census),
+            lambda: collect_sample(working, archive, periods),
+            lambda: collect_counts(working, archive),
         ]
         sample, counts = side_by_side(spark, lambda collect: collect(), collects)
-        training = training_set(sample, census.categories, counts)
+        training = training_set(sample, archive.categories, counts)
         sample = sample.drop_columns("tokens")
-    with store.step("fitting"):
+    with working.step("fitting"):
         fits = method_named(settings.method)(training, periods, settings, SparkCluster(spark))
 
     models, accepted = list(plan.kept), []
-    years = years_by_period([*periods, *(model.period for model in models)], census.articles)
+    years = years_by_period([*periods, *(model.period for model in models)], archive.articles)
     for fit in fits:
         period = fit.model.period
-        articles, labels = census.size(years[period])
+        articles, labels = archive.size(years[period])
         current = plan.due[period]
-        if current and loses_to(current, fit, training, sample, store):
-            store.warn(f"Kept the old model of {current.period}: the new one was clearly worse on held-out labels.")
-            models.append(replace(current, checked_run=store.run.run, articles=articles, labels=labels))
+        if current and loses_to(current, fit, training, sample, working):
+            working.warn(f"Kept the old model of {current.period}: the new one was clearly worse on held-out labels.")
+            models.append(replace(current, checked_run=working.run.run, articles=articles, labels=labels))
         else:
             accepted.append(fit)
-            models.append(_record(fit, training, store.run.run, articles, labels))
+            models.append(_record(fit, training, working.run.run, articles, labels))
     if accepted:
-        with store.step("storing models"):
+        with working.step("storing models"):
             _store_fits(
-                store, accepted, [model for model in models if model.fitted_run != store.run.run], training, sample
+                working, accepted, [model for model in models if model.fitted_run != working.run.run], training, sample
             )
     return sorted(models, key=lambda model: model.period)
 
@@ -77,7 +77,7 @@ def _record(fit: Fit, training: TrainingSet, run: int, articles: int, labels: in
 
 
 def _store_fits(
-    store: Transaction, fits: list[Fit], kept: list[ModelRecord], training: TrainingSet, sample: pa.Table
+    working: Transaction, fits: list[Fit], kept: list[ModelRecord], training: TrainingSet, sample: pa.Table
 ) -> None:
     names = pa.array(training.categories)
 
@@ -91,7 +91,7 @@ def _store_fits(
         "models": pa.Table.from_pylist([{"period": str(f.model.period), "model": f.model.to_bytes()} for f in fits]),
         "held_out": pa.concat_tables(guess_rows(f.held_out, f.model.period, "guess") for f in fits),
         "pseudo_labels": pa.concat_tables(guess_rows(f.pseudo_labels, f.model.period, "pseudo_label") for f in fits),
-        "terms": _terms(store, fits, training),
+        "terms": _terms(working, fits, training),
     }
     of_kept_periods = F.col("period").isin([str(model.period) for model in kept])
     in_kept_years = F.col("year").isin([year for model in kept for year in range(model.first, model.last + 1)])
@@ -101,23 +101,23 @@ def _store_fits(
         tables["terms"] = tables["terms"].filter(~np.any([model.period.holds(years) for model in kept], axis=0))
 
     def write(name: str) -> None:
-        rows = store.frame_of(name, tables[name])
+        rows = working.frame_of(name, tables[name])
         if kept:
-            rows = rows.unionByName(store.table(name).where(in_kept_years if name == "terms" else of_kept_periods))
-        store.overwrite(name, rows)
+            rows = rows.unionByName(working.table(name).where(in_kept_years if name == "terms" else of_kept_periods))
+        working.overwrite(name, rows)
 
-    side_by_side(store.store.spark, write, list(tables))
+    side_by_side(working.spark, write, list(tables))
 
 
-def _terms(store: Transaction, fits: list[Fit], training: TrainingSet) -> pa.Table:
+def _terms(working: Transaction, fits: list[Fit], training: TrainingSet) -> pa.Table:
     """Pseudo-labels count here, so that a year with no labels has terms of its own too."""
     rows = np.concatenate([fit.pseudo_labels.rows for fit in fits]).astype(int)
     labels = np.concatenate([fit.pseudo_labels.labels for fit in fits]).astype(int)
     counts = training.counts
     if len(rows):
         guessed = TermCounts.of(training.documents.take(rows), labels, training.years[rows])
-        counts = counts.plus(guessed.commonest(store.settings.limits.vocabulary))
-    selected = select_terms(counts, store.settings.terms)
+        counts = counts.plus(guessed.commonest(working.settings.limits.vocabulary))
+    selected = select_terms(counts, working.settings.terms)
     return pa.table(
         {
             "term": counts.terms.take(selected.terms).cast(pa.string()),

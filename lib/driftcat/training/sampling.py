@@ -1,7 +1,6 @@
 """The capped, seeded sample that methods are fitted to. It is all of the archive that the driver ever holds."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,64 +10,20 @@ from pyspark.sql import functions as F
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.contract import UNLABELLED, TrainingSet
+from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period
 from driftcat.scoring.embeddings import with_embeddings
-from driftcat.settings.job import LimitSettings
 from driftcat.store.categories import people_labels
 from driftcat.store.snapshot import Snapshot
-from driftcat.training.archive_counts import Census
-
-# A year this far from the newest period being fitted gets half as many labelled rows.
-HALVING_YEARS = 10
-# The share of the labelled rows that is set aside, evenly, to keep rare categories.
-RARE_RESERVE = 0.1
-
-# A cell is a category, or None for unlabelled articles, and a year.
-Shares = dict[tuple[str | None, int], float]
 
 
-def sample_shares(census: Census, periods: Sequence[Period], limits: LimitSettings) -> Shares:
-    """The share of each cell to take. Years with few labels are taken whole."""
-    unlabelled = census.articles - census.labels
-    pools = [
-        {year: size for year, size in unlabelled.items() if period.first <= year <= period.last} for period in periods
-    ]
-    labelled_rows = min(limits.labelled_rows, census.labels.total())
-    pool_rows = [min(limits.unlabelled_rows_per_period, sum(pool.values())) for pool in pools]
-    scale = min(1, limits.sample_terms / max(1, (labelled_rows + sum(pool_rows)) * census.mean_terms()))
-
-    shares: Shares = {}
-    for pool, rows in zip(pools, pool_rows, strict=True):
-        shares |= {(None, year): scale * rows / sum(pool.values()) for year in pool}
-
-    cells, budget = census.cells(), scale * labelled_rows
-    category_sizes: Counter[str] = Counter()
-    for (category, _), size in cells.items():
-        category_sizes[category] += size
-    reserve = RARE_RESERVE * budget if budget < cells.total() else 0
-    by_year = _year_shares(census.labels, max(period.last for period in periods), budget - reserve)
-    for category, year in cells:
-        shares[category, year] = max(by_year[year], reserve / len(category_sizes) / category_sizes[category])
-    return shares
-
-
-def _year_shares(labels: Mapping[int, int], target: int, budget: float) -> dict[int, float]:
-    weights = {year: 1 / (1 + abs(target - year) / HALVING_YEARS) for year in sorted(labels)}
-    shares, weight_left = {}, sum(weights.values())
-    # What a thin year cannot use goes to the fuller ones.
-    for year in sorted(weights, key=lambda year: labels[year] / weights[year]):
-        rows = min(labels[year], budget * weights[year] / weight_left)
-        shares[year] = round(rows / labels[year], 6)
-        budget, weight_left = budget - rows, weight_left - weights[year]
-    return shares
-
-
-def sampled(snapshot: Snapshot, census: Census, periods: Sequence[Period]) -> DataFrame:
+def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period]) -> DataFrame:
     """The ids in the sample, with their years and labels."""
     settings = snapshot.settings
-    shares = sample_shares(census, periods, settings.limits)
-    quotas = snapshot.store.spark.createDataFrame(
+    shares = sample_shares(archive, periods, settings.limits)
+    quotas = snapshot.spark.createDataFrame(
         pa.Table.from_pylist(
             [
                 {"cell": category or "", "year": year, "share": float(share)}
@@ -89,10 +44,10 @@ def sampled(snapshot: Snapshot, census: Census, periods: Sequence[Period]) -> Da
     )
 
 
-def collect_sample(snapshot: Snapshot, census: Census, periods: Sequence[Period]) -> pa.Table:
+def collect_sample(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period]) -> pa.Table:
     """Sampled articles with their `tokens` and labels, ordered by a seeded hash of the id."""
     articles = as_models_see(snapshot.table("articles"), snapshot)
-    sample = articles.join(F.broadcast(sampled(snapshot, census, periods)), "id").toArrow()
+    sample = articles.join(F.broadcast(sampled(snapshot, archive, periods)), "id").toArrow()
     # Rising draws would put the cells with the largest shares last.
     order = np.lexsort((sample["draw"].to_numpy(), sample["draw"].to_numpy() * 2.0**20 % 1))
     return sample.take(order)

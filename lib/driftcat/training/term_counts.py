@@ -11,10 +11,10 @@ from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.store.categories import with_categories
 from driftcat.store.schemas import SCHEMAS
 from driftcat.store.snapshot import Snapshot
-from driftcat.training.archive_counts import Census
 
 
 def count_terms(labelled: DataFrame) -> DataFrame:
@@ -31,17 +31,17 @@ def negated(counts: DataFrame) -> DataFrame:
     return counts.withColumn("documents", -F.col("documents"))
 
 
-def collect_counts(snapshot: Snapshot, census: Census) -> TermCounts:
+def collect_counts(snapshot: Snapshot, archive: ArchiveCounts) -> TermCounts:
     """The commonest terms' counts under the category map. Rare terms never leave the executors."""
     limits = snapshot.settings.limits
     counts = with_categories(snapshot.table("counts"), snapshot)
     totals = counts.groupBy("term").agg(F.sum("documents").alias("documents")).where(F.col("documents") > 0)
     commonest = totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary).toArrow()
-    cells = sorted(census.cells().items())
+    cells = sorted(archive.cells().items())
     entries = np.minimum(commonest["documents"].to_numpy(), len(cells)).cumsum()
     terms = commonest["term"][: np.searchsorted(entries, limits.count_entries, "right")].combine_chunks().sort()
 
-    spark = snapshot.store.spark
+    spark = snapshot.spark
     columns = spark.createDataFrame(pa.table({"term": terms, "column": np.arange(len(terms), dtype=np.int32)}))
     rows = spark.createDataFrame(
         pa.Table.from_pylist([{"category": name, "year": year, "row": i} for i, ((name, year), _) in enumerate(cells)])
@@ -51,7 +51,7 @@ def collect_counts(snapshot: Snapshot, census: Census) -> TermCounts:
     row, column, documents = (array.to_numpy() for array in found.columns)
     matrix = sparse.csr_array((documents, (row, column)), shape=(len(cells), len(terms)))
     matrix.eliminate_zeros()
-    position = {name: i for i, name in enumerate(census.categories)}
+    position = {name: i for i, name in enumerate(archive.categories)}
     categories, years, sizes = np.array([(position[name], year, size) for (name, year), size in cells]).T
     return TermCounts(terms.cast(pa.large_string()), categories, years, sizes, matrix)
 

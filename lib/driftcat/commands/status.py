@@ -1,0 +1,35 @@
+"""A store's counts, models and last runs. A local store needs no JVM for this."""
+
+from dataclasses import asdict
+from typing import Any
+
+from driftcat.model.period import years_by_period
+from driftcat.model.prediction import model_name
+from driftcat.store.schemas import FORMAT_VERSION
+from driftcat.store.store import Store
+
+RUNS_SHOWN = 10
+RUN_FIELDS = ("run", "command", "outcome", "started", "finished", "counts", "seconds", "warnings")
+
+
+def status(store: Store) -> dict[str, Any]:
+    runs = store.runs(newest=RUNS_SHOWN) or [store.last_run()]
+    last, method = runs[-1], runs[-1].settings["method"]
+    archive = last.archive
+    owned = years_by_period([model.period for model in last.models], list(map(int, archive["years"])))
+    model_of = {str(year): model_name(method, period) for period, years in owned.items() for year in years}
+    summaries = [{name: getattr(run, name) for name in RUN_FIELDS} for run in runs]
+    return {
+        "format": FORMAT_VERSION,
+        "method": method,
+        "articles": archive["articles"],
+        "labels": archive["labels"],
+        "predictions": archive["articles"] - archive["labels"],
+        "categories": archive["categories"],
+        "years": {year: sizes | {"model": model_of.get(year)} for year, sizes in archive["years"].items()},
+        "models": [{"model": model_name(method, model.period)} | asdict(model) for model in last.models],
+        "last_run": summaries[-1],
+        "runs": summaries,
+        "versions": last.versions,
+        "settings": last.settings,
+    }

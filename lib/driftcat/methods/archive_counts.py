@@ -1,0 +1,87 @@
+"""How many articles and labels each year has, and which run last changed them."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+
+class ArticleGroup(NamedTuple):
+    year: int
+    run: int
+    size: int
+    terms: int
+
+
+class LabelGroup(NamedTuple):
+    year: int
+    run: int
+    size: int
+    # As stored, and under the category map. Both are None for a label that was cleared.
+    label: str | None
+    category: str | None
+    # Whether `label-next` asked for these labels.
+    asked_for: bool = False
+
+
+@dataclass(frozen=True)
+class ArchiveCounts:
+    article_groups: list[ArticleGroup]
+    label_groups: list[LabelGroup]
+
+    @cached_property
+    def articles(self) -> Counter[int]:
+        return _totals((group.year, group.size) for group in self.article_groups)
+
+    @cached_property
+    def labels(self) -> Counter[int]:
+        return _totals((group.year, group.size) for group in self.label_groups if group.category)
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        return tuple(sorted({group.category for group in self.label_groups if group.category}))
+
+    def cells(self) -> Counter[tuple[str, int]]:
+        return _totals(((group.category, group.year), group.size) for group in self.label_groups if group.category)
+
+    def categories_in(self, years: Collection[int]) -> set[str]:
+        return {group.category for group in self.label_groups if group.category and group.year in years}
+
+    def size(self, years: Collection[int]) -> tuple[int, int]:
+        """The articles and the labels that these years have."""
+        return sum(self.articles[year] for year in years), sum(self.labels[year] for year in years)
+
+    def written_since(self, run: int, years: Collection[int]) -> tuple[int, int]:
+        """The articles and the labels of these years that were added or corrected after a run."""
+        articles, labels = (
+            sum(group.size for group in groups if group.run > run and group.year in years)
+            for groups in (self.article_groups, self.label_groups)
+        )
+        return articles, labels
+
+    def has_sheet_since(self, run: int, years: Collection[int]) -> bool:
+        return any(group.asked_for and group.run > run and group.year in years for group in self.label_groups)
+
+    def mean_terms(self) -> float:
+        return sum(group.terms for group in self.article_groups) / self.articles.total()
+
+    def summary(self) -> dict[str, Any]:
+        """What `status` shows, and what the next run needs to know without a query."""
+        return {
+            "articles": self.articles.total(),
+            "labels": self.labels.total(),
+            "categories": list(self.categories),
+            "label_names": sorted({group.label for group in self.label_groups if group.label}),
+            "years": {
+                str(year): {"articles": self.articles[year], "labels": self.labels[year]}
+                for year in sorted(self.articles)
+            },
+        }
+
+
+def _totals(sizes: Any) -> Counter[Any]:
+    totals: Counter[Any] = Counter()
+    for key, size in sizes:
+        totals[key] += size
+    return totals

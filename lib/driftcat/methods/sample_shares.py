@@ -1,0 +1,52 @@
+"""How much of each category and year goes into the training sample."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from driftcat.methods.archive_counts import ArchiveCounts
+from driftcat.model.period import Period
+from driftcat.settings.job import LimitSettings
+
+# A year this far from the newest period being fitted gets half as many labelled rows.
+HALVING_YEARS = 10
+# The share of the labelled rows that is set aside, evenly, to keep rare categories.
+RARE_RESERVE = 0.1
+
+# A cell is a category, or None for unlabelled articles, and a year.
+Shares = dict[tuple[str | None, int], float]
+
+
+def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: LimitSettings) -> Shares:
+    """The share of each cell to take. Years with few labels are taken whole."""
+    unlabelled = archive.articles - archive.labels
+    pools = [
+        {year: size for year, size in unlabelled.items() if period.first <= year <= period.last} for period in periods
+    ]
+    labelled_rows = min(limits.labelled_rows, archive.labels.total())
+    pool_rows = [min(limits.unlabelled_rows_per_period, sum(pool.values())) for pool in pools]
+    scale = min(1, limits.sample_terms / max(1, (labelled_rows + sum(pool_rows)) * archive.mean_terms()))
+
+    shares: Shares = {}
+    for pool, rows in zip(pools, pool_rows, strict=True):
+        shares |= {(None, year): scale * rows / sum(pool.values()) for year in pool}
+
+    cells, budget = archive.cells(), scale * labelled_rows
+    category_sizes: Counter[str] = Counter()
+    for (category, _), size in cells.items():
+        category_sizes[category] += size
+    reserve = RARE_RESERVE * budget if budget < cells.total() else 0
+    by_year = _year_shares(archive.labels, max(period.last for period in periods), budget - reserve)
+    for category, year in cells:
+        shares[category, year] = max(by_year[year], reserve / len(category_sizes) / category_sizes[category])
+    return shares
+
+
+def _year_shares(labels: Mapping[int, int], target: int, budget: float) -> dict[int, float]:
+    weights = {year: 1 / (1 + abs(target - year) / HALVING_YEARS) for year in sorted(labels)}
+    shares, weight_left = {}, sum(weights.values())
+    # What a thin year cannot use goes to the fuller ones.
+    for year in sorted(weights, key=lambda year: labels[year] / weights[year]):
+        rows = min(labels[year], budget * weights[year] / weight_left)
+        shares[year] = round(rows / labels[year], 6)
+        budget, weight_left = budget - rows, weight_left - weights[year]
+    return shares

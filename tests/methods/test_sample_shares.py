@@ -1,0 +1,17 @@
+import pytest
+
+from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
+from driftcat.methods.sample_shares import sample_shares
+from driftcat.model.period import Period
+from driftcat.settings.job import LimitSettings
+
+
+def test_the_sample_meets_its_cap_and_favours_recent_years_and_rare_categories():
+    labels = [LabelGroup(year, 1, 50_000, "big", "big") for year in (2000, 2020)]
+    labels += [LabelGroup(2000, 1, 20, "rare", "rare"), LabelGroup(2025, 1, 300, "big", "big")]
+    counts = ArchiveCounts([ArticleGroup(year, 1, 60_000, 60_000) for year in (2000, 2020, 2025)], labels)
+    shares = sample_shares(counts, [Period(2025, 2025)], LimitSettings(labelled_rows=10_000))
+    assert 8_500 < sum(min(1, shares[cell]) * size for cell, size in counts.cells().items()) <= 10_000
+    assert shares["big", 2000] < shares["big", 2020] < shares["big", 2025] == 1 <= shares["rare", 2000]
+    assert shares[None, 2025] * 59_700 == pytest.approx(LimitSettings().unlabelled_rows_per_period)
+    assert (None, 2020) not in shares
