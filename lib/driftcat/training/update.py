@@ -21,7 +21,7 @@ def check_categories(categories: list[str]) -> None:
         raise InputError(f"Every label is {categories[0]!r}. Label articles of at least two categories.")
 
 
-def update_models(working: Transaction, refit_all: bool = False) -> None:
+def update_models(working: Transaction, refit_all: bool = False, accept: bool = False) -> None:
     with working.step("planning"):
         archive = count_archive(working)
         working.run.archive = archive.summary()
