@@ -1,9 +1,10 @@
 import pytest
 
 from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
+from driftcat.methods.periods import plan_periods
 from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period
-from driftcat.settings.job import LimitSettings
+from driftcat.settings.job import LimitSettings, PeriodSettings
 
 
 def test_the_sample_meets_its_cap_and_favours_recent_years_and_rare_categories():
@@ -15,3 +16,18 @@ def test_the_sample_meets_its_cap_and_favours_recent_years_and_rare_categories()
     assert shares["big", 2000] < shares["big", 2020] < shares["big", 2025] == 1 <= shares["rare", 2000]
     assert shares[None, 2025] * 59_700 == pytest.approx(LimitSettings().unlabelled_rows_per_period)
     assert (None, 2020) not in shares
+
+
+@pytest.mark.parametrize("stray_year", [1900, 2099])
+def test_a_stray_date_leaves_the_other_years_their_shares(stray_year):
+    def shares(sizes):
+        counts = ArchiveCounts(
+            [ArticleGroup(year, 1, size, size) for year, size in sizes.items()],
+            [LabelGroup(year, 1, size, "a", "a") for year, size in sizes.items()],
+        )
+        periods = plan_periods(counts.articles, counts.labels, PeriodSettings())
+        found = sample_shares(counts, periods, LimitSettings(labelled_rows=50_000))
+        return [found["a", year] for year in range(2000, 2021)]
+
+    sizes = dict.fromkeys(range(2000, 2021), 10_000)
+    assert shares(sizes | {stray_year: 1}) == pytest.approx(shares(sizes), rel=1e-3)
