@@ -79,8 +79,9 @@ def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), fu
         edits = apply_records(working, intake.records) if intake.records is not None else None
         if intake.records is not None and intake.has_bare_labels:
             _check_overruled(working, intake.records)
+        then = working.before.settings
         refit_all = full or not previous.run or changes_models(previous, settings)
-        if edits or refit_all or previous.settings["refit"] != working.run.settings["refit"]:
+        if edits or refit_all or (then.refit, then.publishing) != (settings.refit, settings.publishing):
             update_models(working, refit_all)
             with working.step("scoring"):
                 update_predictions(working, edits)

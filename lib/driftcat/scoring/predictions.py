@@ -32,7 +32,8 @@ def update_predictions(working: Transaction, edits: Edits | None) -> None:
     """One commit, so that whoever reads the table directly never sees half a run."""
     years = list(map(int, working.run.archive["years"]))
     old, new = (_model_of_year(run.models, years) for run in (working.before.run, working.run))
-    stale_years = [year for year in new if new[year] != old.get(year)]
+    rescores_all = working.settings.publishing != working.before.settings.publishing
+    stale_years = [year for year in new if rescores_all or new[year] != old.get(year)]
     if not stale_years and not edits:
         return
     articles, is_stale = working.table("articles"), F.col("year").isin(stale_years)

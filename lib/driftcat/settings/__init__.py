@@ -16,6 +16,7 @@ from driftcat.settings.job import (
     StoreSettings,
 )
 from driftcat.settings.papers import LdaSettings, PaperSettings, TermSettings
+from driftcat.settings.publishing import PublishingSettings
 from driftcat.settings.reading import ReadSettings
 from driftcat.settings.section import Section
 from driftcat.settings.text import TextSettings
@@ -36,6 +37,7 @@ class Settings(Section):
     papers: PaperSettings = Field(default_factory=PaperSettings)
     adaptive: AdaptiveSettings = Field(default_factory=AdaptiveSettings)
     encoder: EncoderSettings = Field(default_factory=EncoderSettings)
+    publishing: PublishingSettings = Field(default_factory=PublishingSettings)
     refit: RefitSettings = Field(default_factory=RefitSettings)
     store: StoreSettings = Field(default_factory=StoreSettings)
     spark: SparkSettings = Field(default_factory=SparkSettings)

@@ -8,7 +8,7 @@ from driftcat.text.tokenizer import tokenizer_for
 from driftcat.text.versions import tokenizer_identity
 
 # A change in any other section is a reason to fit every period again.
-SECTIONS_THAT_LEAVE_MODELS = {"read", "refit", "store"}
+SECTIONS_THAT_LEAVE_MODELS = {"read", "refit", "store", "publishing"}
 
 
 def check_user_dictionary(settings: Settings) -> None:
