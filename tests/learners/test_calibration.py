@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from driftcat.learners.blend import Blend
-from driftcat.learners.calibration import Calibration, softmax
+from driftcat.learners.calibration import Calibration
 from driftcat.learners.priors import likeliest_shares, offsets_for
 
 
@@ -49,12 +50,12 @@ def test_em_recovers_the_shares():
 
 def test_offsets_meet_the_shares():
     evidence, shares = evidence_of([300] * 3)[0], np.array([0.5, 0.3, 0.2])
-    assert softmax(evidence + offsets_for(evidence, shares)).mean(axis=0) == pytest.approx(shares, abs=0.002)
+    assert softmax(evidence + offsets_for(evidence, shares), axis=1).mean(axis=0) == pytest.approx(shares, abs=0.002)
 
 
-def test_a_blend_trusts_what_the_labels_bear_out_whatever_their_mix():
+def test_a_blend_weighs_what_the_labels_bear_out_whatever_their_mix():
     evidence, labels = evidence_of([4000, 1000, 500])
     scores = {"good": evidence / 2, "noise": np.random.default_rng(1).normal(size=evidence.shape)}
     blend = Blend.fit(scores, labels, {"good": 1.0, "noise": 1.0})
-    assert blend.trust == pytest.approx({"good": 2, "noise": 0}, abs=0.1)
+    assert blend.weights == pytest.approx({"good": 2, "noise": 0}, abs=0.1)
     assert blend.biases == pytest.approx(0, abs=0.15)

@@ -114,7 +114,10 @@ def test_unfair_labels_teach_but_do_not_judge():
 
 def test_among_fair_labels_the_unfair_ones_are_left_out_of_held_out_quality():
     training = training_set(QUOTA + SOURCE, unfair=range(0, len(QUOTA), 2))
-    assert sorted(fit(training).held_out.rows) == np.flatnonzero(training.fair & (training.years == NEW)).tolist()
+    assert (
+        sorted(fit(training).held_out.rows)
+        == np.flatnonzero(training.representative & (training.years == NEW)).tolist()
+    )
 
 
 @pytest.mark.parametrize("others", [0, 10], ids=["alone", "with other labels"])
@@ -154,7 +157,7 @@ def test_boosting_is_trusted_when_the_old_labels_mislead():
     swapped = [(OLD, 3 - category, tokens) for _, category, tokens in articles(NEW, [200] * 4, seed=5)]
     training = training_set(swapped + articles(NEW, [60] * 4, seed=2))
     boosted, pooled = (fit(training, boosting_rounds=rounds) for rounds in (10, 0))
-    assert boosted.choices["trust"]["boosted"] > boosted.choices["trust"]["svm"]
+    assert boosted.choices["expert_weights"]["boosted"] > boosted.choices["expert_weights"]["svm"]
     assert macro_f1(boosted, TEST) > macro_f1(pooled, TEST) + 0.02
 
 
@@ -166,7 +169,7 @@ def test_topics_are_trusted_only_when_they_match_the_labels(few):
     categories = np.array([truth[text] for text in texts if text in truth])
     noise = np.random.default_rng(0).random((len(categories), 4))
     perfect, useless = (
-        fit(training, cluster=InlineCluster(lambda _, shares=shares: shares)).choices["trust_in_topics"]
+        fit(training, cluster=InlineCluster(lambda _, shares=shares: shares)).choices["topic_weight"]
         for shares in (np.eye(4)[categories] * (1 + noise), noise)
     )
     assert perfect > 0.8

@@ -10,10 +10,10 @@ import pytest
 from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
-from driftcat.model.familiar import Familiar
 from driftcat.model.period import Period
 from driftcat.model.period_model import NO_ANSWER, PeriodModel
 from driftcat.model.scorer import LinearScorer
+from driftcat.model.self_labelled import SelfLabelled
 
 MODEL = PeriodModel(
     Period(2010, 2012),
@@ -35,14 +35,14 @@ def test_contributions_are_against_the_average_category():
     assert MODEL.contributions(Documents.from_tokens(["\train 選挙 選挙"]), 1) == [("選挙", 2), ("rain", -0.5)]
 
 
-def test_only_familiar_articles_lose_confidence():
-    familiar = Familiar.of(MODEL.vectoriser.transform(ARTICLES.take(np.array([1]))), shift=-np.log(2))
-    assert replace(MODEL, familiar=familiar).classify(ARTICLES)[1] == pytest.approx([3 / 4, 9 / 11, 0, 0])
+def test_only_self_labelled_articles_lose_confidence():
+    self_labelled = SelfLabelled.of(MODEL.vectoriser.transform(ARTICLES.take(np.array([1]))), shift=-np.log(2))
+    assert replace(MODEL, self_labelled=self_labelled).classify(ARTICLES)[1] == pytest.approx([3 / 4, 9 / 11, 0, 0])
 
 
 def test_bytes_give_back_the_same_model():
-    familiar = Familiar.of(MODEL.vectoriser.transform(ARTICLES.take(np.array([1]))), shift=-1)
-    model = replace(MODEL, calibration=Calibration(2.0, np.array([0.1, 0]), 0.8, 0.1), familiar=familiar)
+    self_labelled = SelfLabelled.of(MODEL.vectoriser.transform(ARTICLES.take(np.array([1]))), shift=-1)
+    model = replace(MODEL, calibration=Calibration(2.0, np.array([0.1, 0]), 0.8, 0.1), self_labelled=self_labelled)
     restored = PeriodModel.from_bytes(model.to_bytes())
     assert (restored.period, restored.categories) == (model.period, model.categories)
     assert np.array_equal(restored.probabilities(ARTICLES), model.probabilities(ARTICLES))

@@ -1,4 +1,4 @@
-"""How far to trust each of several models, from their scores on held-out labels."""
+"""How much weight to give each of several models, from their scores on held-out labels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import softmax
 
-from driftcat.learners.calibration import softmax
 from driftcat.learners.priors import shares_of
 
 # Precisions of the Gaussian priors that keep a blend near its defaults when labels are few.
-TRUST_PRECISION = 5.0
+WEIGHT_PRECISION = 5.0
 BIAS_PRECISION = 3.0
 
 Scores = Mapping[str, np.ndarray]
@@ -21,12 +21,12 @@ Scores = Mapping[str, np.ndarray]
 class Blend:
     """A weighted sum of named models' scores, plus a bias for each category."""
 
-    trust: dict[str, float]
+    weights: dict[str, float]
     biases: np.ndarray
 
     def evidence(self, scores: Scores) -> np.ndarray:
         """Log-likelihoods: add the log of the categories' shares, and a softmax gives probabilities."""
-        return sum((trust * scores[name] for name, trust in self.trust.items() if trust), self.biases[None])
+        return sum((weight * scores[name] for name, weight in self.weights.items() if weight), self.biases[None])
 
     @classmethod
     def fit(cls, scores: Scores, labels: np.ndarray, defaults: Mapping[str, float]) -> Self:
@@ -38,10 +38,10 @@ class Blend:
         models, rows, categories = stacked.shape
         mix = np.log(shares_of(np.bincount(labels, minlength=categories)))
         start = np.concatenate([list(defaults.values()), np.zeros(categories)])
-        precisions = np.repeat([TRUST_PRECISION, BIAS_PRECISION], [models, categories])
+        precisions = np.repeat([WEIGHT_PRECISION, BIAS_PRECISION], [models, categories])
 
         def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-            errors = softmax(np.einsum("m,mrc->rc", point[:models], stacked) + point[models:] + mix)
+            errors = softmax(np.einsum("m,mrc->rc", point[:models], stacked) + point[models:] + mix, axis=1)
             misfit = -np.log(errors[np.arange(rows), labels] + 1e-300).sum()
             errors[np.arange(rows), labels] -= 1
             gradient = np.concatenate([np.einsum("mrc,rc->m", stacked, errors), errors.sum(axis=0)])

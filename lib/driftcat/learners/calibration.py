@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, softmax
 
 # About right for one-vs-rest SVM margins on rows of unit length.
 USUAL_SCALE = 4.0
 # The slope and shift that few labels fall back on, and the precision of the Gaussian prior around them.
 USUAL_LINE = np.array([0.8, 0.0])
 LINE_PRECISION = 10.0
+LOWEST_SHIFT = -8.0
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,12 @@ class Calibration:
     def probabilities(self, scores: np.ndarray, extra_shifts: np.ndarray | float = 0.0) -> np.ndarray:
         logits = self.scale * scores.astype(np.float64) + self.offsets
         if logits.shape[1] == 1 or (self.slope == 1 and not np.any(self.shift + extra_shifts)):
-            return softmax(logits)
+            return softmax(logits, axis=1)
         leaders, log_odds, others = _leaders(logits)
         # The leader stays just ahead of the runner-up, so that the answer does not change.
         log_odds = np.maximum(self.slope * log_odds + self.shift + extra_shifts, np.log(others.max(axis=1)) + 1e-6)
-        others *= _logistic(-log_odds)[:, None]
-        others[np.arange(len(others)), leaders] = _logistic(log_odds)
+        others *= expit(-log_odds)[:, None]
+        others[np.arange(len(others)), leaders] = expit(log_odds)
         return others
 
     def fit_confidence(self, scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Self:
@@ -56,34 +58,30 @@ class Calibration:
 
     def shift_for(self, scores: np.ndarray, confidence: float) -> float:
         """The extra shift, never upwards, that brings these articles' mean confidence down to the one given."""
-        low, high = -8.0, 0.0
-        while high - low > 0.01:
-            middle = (low + high) / 2
-            too_sure = self.probabilities(scores, middle).max(axis=1).mean() > confidence
-            low, high = (low, middle) if too_sure else (middle, high)
-        return high
+        from scipy.optimize import brentq
+
+        def excess(shift: float) -> float:
+            return self.probabilities(scores, shift).max(axis=1).mean() - confidence
+
+        if excess(0) <= 0:
+            return 0.0
+        return LOWEST_SHIFT if excess(LOWEST_SHIFT) >= 0 else brentq(excess, LOWEST_SHIFT, 0, xtol=0.01)
 
     @classmethod
-    def fit(cls, scores: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Self:
+    def fit(cls, scores: np.ndarray, labels: np.ndarray) -> Self:
         """The scale that best explains held-out labels. It never changes which category comes first."""
         from scipy.optimize import minimize_scalar
 
         if len(labels) == 0:
             return cls()
-        weights = np.ones(len(labels)) if weights is None else weights
         # As in Platt's method, a few labels that are all guessed right do not prove certainty.
         doubt = 1 / (len(labels) + 2)
 
         def loss(log_scale: float) -> float:
             logs = np.log(cls(np.exp(log_scale)).probabilities(scores) + 1e-12)
-            return -weights @ ((1 - doubt) * logs[np.arange(len(labels)), labels] + doubt * logs.mean(axis=1))
+            return -np.sum((1 - doubt) * logs[np.arange(len(labels)), labels] + doubt * logs.mean(axis=1))
 
         return cls(float(np.exp(minimize_scalar(loss, bounds=(-7, 5), options={"xatol": 0.01}).x)))
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def _leaders(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -91,9 +89,5 @@ def _leaders(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     rows, leaders = np.arange(len(logits)), logits.argmax(axis=1)
     rest = logits.copy()
     rest[rows, leaders] = -np.inf
-    others = softmax(rest)
+    others = softmax(rest, axis=1)
     return leaders, logits[rows, leaders] - rest.max(axis=1) + np.log(others.max(axis=1)), others
-
-
-def _logistic(log_odds: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -log_odds))

@@ -1,8 +1,7 @@
 """How common each category is among articles that nobody has labelled."""
 
 import numpy as np
-
-from driftcat.learners.calibration import softmax
+from scipy.special import softmax
 
 ITERATIONS = 30
 
@@ -12,7 +11,7 @@ def likeliest_shares(evidence: np.ndarray, known: np.ndarray) -> np.ndarray:
 
     `evidence` holds log-likelihoods: calibrated scores that take no category to be commoner than another.
     """
-    likelihoods = softmax(evidence)
+    likelihoods = softmax(evidence, axis=1)
     shares = np.full(len(known), 1 / len(known))
     for _ in range(ITERATIONS):
         shares = shares_of(shares * ((1 / (likelihoods @ shares)) @ likelihoods) + known)
@@ -21,7 +20,7 @@ def likeliest_shares(evidence: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def offsets_for(evidence: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """What to add to each category's evidence so that its mean probability is its share."""
-    likelihoods = softmax(evidence) + 1e-30
+    likelihoods = softmax(evidence, axis=1) + 1e-30
     odds = shares
     for _ in range(ITERATIONS):
         odds = shares * len(likelihoods) / ((1 / (likelihoods @ odds)) @ likelihoods)

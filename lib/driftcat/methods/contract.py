@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from driftcat.features.copies import story_of
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.model.period import Period
@@ -24,16 +26,32 @@ Result = TypeVar("Result")
 class TrainingSet:
     """A capped sample of the archive, ordered by a seeded hash of the id, so any slice is a random one.
 
-    `labels` holds positions in `categories`, or UNLABELLED. `fair` is false for a label that was asked
-    for because a model doubted the article. `counts` covers people's labels in the whole archive.
+    `labels` holds positions in `categories`, or UNLABELLED. A label is `representative` if it is part of a
+    sample that was drawn without regard to what a model said, and that spans the categories. The others only teach.
+    `counts` covers people's labels in the whole archive.
     """
 
     documents: Documents
     years: np.ndarray
     labels: np.ndarray
-    fair: np.ndarray
+    representative: np.ndarray
     categories: tuple[str, ...]
     counts: TermCounts
+
+    @property
+    def fair(self) -> np.ndarray:
+        return self.representative
+
+    @cached_property
+    def stories(self) -> np.ndarray:
+        """For each row, the first row of its group of copies. Unlabelled rows give nothing away, and stand alone."""
+        stories, labelled = np.arange(len(self.labels)), np.flatnonzero(self.labels >= 0)
+        stories[labelled] = labelled[story_of(self.documents.take(labelled))]
+        return stories
+
+    def with_copies(self, rows: np.ndarray) -> np.ndarray:
+        """A mask of the rows and all their copies: what a model must not see if it is to be tested on them."""
+        return np.isin(self.stories, self.stories[rows])
 
 
 @dataclass(frozen=True)
@@ -49,7 +67,7 @@ class Guesses:
 class Fit:
     """One period's model, with the evidence for it.
 
-    `held_out` covers the period's fair labels, each guessed by a model that was not trained on it.
+    `held_out` covers the period's representative labels, each guessed by a model that saw neither it nor a copy.
     `choices` is what the method decided, as JSON values.
     """
 

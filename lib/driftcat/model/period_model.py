@@ -11,11 +11,11 @@ from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
 from driftcat.model.embedding_scorer import EmbeddingScorer
-from driftcat.model.familiar import Familiar
 from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.packing import pack, unpack
 from driftcat.model.period import Period
 from driftcat.model.scorer import LinearScorer, Scorer
+from driftcat.model.self_labelled import SelfLabelled
 
 NO_ANSWER = -1
 SCORERS: dict[str, type] = {LinearScorer.kind: LinearScorer, NeighbourScorer.kind: NeighbourScorer}
@@ -30,7 +30,7 @@ class PeriodModel:
     vectoriser: Vectoriser
     scorer: Scorer
     calibration: Calibration
-    familiar: Familiar | None = None
+    self_labelled: SelfLabelled | None = None
     embedding_scorer: EmbeddingScorer | None = None
 
     def probabilities(self, documents: Documents) -> np.ndarray:
@@ -72,18 +72,19 @@ class PeriodModel:
     def from_bytes(cls, data: bytes) -> Self:
         saved = unpack(data)
         model = saved["model"]
+        self_labelled = model.get("self_labelled") or model.get("familiar")
         return cls(
             Period(*model["period"]),
             tuple(model["categories"]),
             Vectoriser(**model["vectoriser"]),
             SCORERS[saved["kind"]](**model["scorer"]),
             Calibration(**model["calibration"]),
-            Familiar(**model["familiar"]) if model.get("familiar") else None,
+            SelfLabelled(**self_labelled) if self_labelled else None,
             EmbeddingScorer(**model["embedding_scorer"]) if model.get("embedding_scorer") else None,
         )
 
     def _probabilities(self, documents: Documents, vectors: sparse.csr_array) -> np.ndarray:
-        shifts = self.familiar.shifts(vectors) if self.familiar else 0.0
+        shifts = self.self_labelled.shifts(vectors) if self.self_labelled else 0.0
         scores = self.scorer.scores(vectors)
         if self.embedding_scorer:
             scores = scores + self.embedding_scorer.scores(np.asarray(documents.embeddings))

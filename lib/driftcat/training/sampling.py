@@ -67,7 +67,7 @@ def training_set(sample: pa.Table, categories: tuple[str, ...], counts: TermCoun
         documents=Documents.from_table(sample),
         years=sample["year"].to_numpy().astype(np.int64),
         labels=pc.index_in(sample["category"], pa.array(categories)).fill_null(UNLABELLED).to_numpy().astype(np.int64),
-        fair=pc.not_equal(sample["picked_by"], "model").fill_null(True).to_numpy(),
+        representative=pc.not_equal(sample["picked_by"], "model").fill_null(True).to_numpy(),
         categories=categories,
         counts=counts,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.fitting import Shared, fit_period
-from driftcat.methods.adaptive.problem import Problem
+from driftcat.methods.adaptive.target import Target
 from driftcat.methods.adaptive.topics import fit_topics
 from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.model.period import Period
@@ -22,7 +22,7 @@ def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cl
     if not adaptive.word_pairs:
         vectoriser = Vectoriser(vectoriser.terms, vectoriser.weights[: len(vectoriser.terms)])
     vectors = vectoriser.transform(training.documents)
-    problems = [Problem.of(training, period, np.diff(vectors.indptr) > 0) for period in periods]
-    topics = fit_topics(training, problems, settings, cluster)
+    targets = [Target.of(training, period, np.diff(vectors.indptr) > 0) for period in periods]
+    topics = fit_topics(training, targets, settings, cluster)
     shared = Shared(Features(vectors, training.documents.embeddings), vectoriser, training.categories, settings)
-    return cluster.map(fit_period, shared, list(zip(problems, topics, strict=True)))
+    return cluster.map(fit_period, shared, list(zip(targets, topics, strict=True)))

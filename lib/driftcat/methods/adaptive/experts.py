@@ -7,7 +7,7 @@ from driftcat.learners.one_vs_rest import fit_one_vs_rest
 from driftcat.learners.tradaboost import log_factors, soft_losses
 from driftcat.methods.adaptive.discriminants import Discriminants
 from driftcat.methods.adaptive.features import Experts, Features
-from driftcat.methods.adaptive.problem import Problem
+from driftcat.methods.adaptive.target import Target
 from driftcat.model.scorer import LinearScorer
 from driftcat.settings import Settings
 
@@ -22,15 +22,15 @@ PROFILE_SMOOTHING = 0.005
 class Learner:
     """Fits the experts for one period without the rows in `held_out`."""
 
-    def __init__(self, features: Features, problem: Problem, held_out: np.ndarray, settings: Settings) -> None:
+    def __init__(self, features: Features, target: Target, held_out: np.ndarray, settings: Settings) -> None:
         vectors, self._embeddings = features.terms, features.embeddings
-        self._vectors, self._problem, self._settings, self._seed = vectors, problem, settings.adaptive, settings.seed
-        self._taught = problem.labels >= 0
+        self._vectors, self._target, self._settings, self._seed = vectors, target, settings.adaptive, settings.seed
+        self._taught = target.labels >= 0
         self._taught[held_out] = False
-        members = problem.labels[:, None] == np.arange(problem.categories)
+        members = target.labels[:, None] == np.arange(target.categories)
         self._targets = np.where(members, np.float32(1), np.float32(-1))
-        self._costs = self._settings.cost * _balanced(problem.labels, self._weights(self._settings.other_years_weight))
-        weighted_labels = problem.labels, self._weights(PROFILE_OTHER_YEARS), problem.categories
+        self._costs = self._settings.cost * _balanced(target.labels, self._weights(self._settings.other_years_weight))
+        weighted_labels = target.labels, self._weights(PROFILE_OTHER_YEARS), target.categories
         self._sums = _category_sums(vectors, *weighted_labels)
         if self._embeddings is not None:
             self._discriminants = Discriminants(self._embeddings, *weighted_labels)
@@ -43,14 +43,14 @@ class Learner:
             experts["chi-square"] = _profiles(self._sums)
         if self._embeddings is not None:
             experts["encoder"] = self._discriminants.from_labels()
-        own = self._problem.own[self._problem.labels >= 0]
-        if self._settings.boosting_rounds and self._problem.judged_on == "period" and not own.all():
+        own = self._target.own[self._target.labels >= 0]
+        if self._settings.boosting_rounds and self._target.validated_on == "period" and not own.all():
             experts["boosted"] = self._boosted()
         return experts
 
     def with_guesses(self, probabilities: np.ndarray, chosen: np.ndarray) -> Experts:
         """The experts but `boosted`, also taught by the guesses for the chosen ones of the unlabelled articles."""
-        rows, probabilities = self._problem.unlabelled[chosen], probabilities[chosen]
+        rows, probabilities = self._target.unlabelled[chosen], probabilities[chosen]
         targets, costs = self._targets.copy(), self._costs.copy()
         # Squaring makes a guess a little bolder. A category that it all but rules out is a plain "no".
         bolder = probabilities**2 / np.sum(probabilities**2, axis=1, keepdims=True)
@@ -67,7 +67,7 @@ class Learner:
         return experts
 
     def _weights(self, other_years: float) -> np.ndarray:
-        return self._taught * np.where(self._problem.own, 1, np.minimum(1, other_years * self._problem.nearness))
+        return self._taught * np.where(self._target.own, 1, np.minimum(1, other_years * self._target.nearness))
 
     def _svm(self, targets: np.ndarray, costs: np.ndarray) -> LinearScorer:
         passes = WARM_PASSES if self._duals.any() else COLD_PASSES
@@ -79,8 +79,8 @@ class Learner:
     def _boosted(self) -> LinearScorer:
         """The last of a few TrAdaBoost rounds for every category, going on from the SVM just fitted."""
         rows, rounds = np.flatnonzero(self._taught), self._settings.boosting_rounds
-        is_target = self._problem.own[rows]
-        costs = np.repeat(self._costs[:, None].astype(np.float32), self._problem.categories, axis=1)
+        is_target = self._target.own[rows]
+        costs = np.repeat(self._costs[:, None].astype(np.float32), self._target.categories, axis=1)
         for _ in range(rounds):
             weights = costs[rows].T
             # A row's dual is twice its cost times how far it falls short of the margin, so nothing need be scored.

@@ -1,16 +1,16 @@
 """A period's unlabelled articles teach it their new terms, under guessed labels."""
 
 import numpy as np
+from scipy.special import softmax
 
 from driftcat.learners.blend import Blend, Scores
-from driftcat.learners.calibration import softmax
 from driftcat.learners.priors import offsets_for
 from driftcat.methods.adaptive.experts import Learner
 from driftcat.methods.adaptive.features import Experts, Features
 from driftcat.settings import Settings
 
 PREFIX = "self-labelled "
-# How much of an expert's trust passes to its self-labelled twin, unless the period's labels say otherwise.
+# How much of an expert's weight passes to its self-trained version, unless the period's labels say otherwise.
 USUAL_SHARE = 0.7
 
 
@@ -32,7 +32,7 @@ def self_label(
 
     def guesses() -> np.ndarray:
         evidence = teacher.evidence(scores)
-        return softmax(evidence + offsets_for(evidence, shares))
+        return softmax(evidence + offsets_for(evidence, shares), axis=1)
 
     for _ in range(settings.adaptive.self_labelling_rounds - 1):
         probabilities, half = guesses(), rng.random(len(unlabelled)) < 0.5
@@ -43,10 +43,10 @@ def self_label(
     return {PREFIX + name: expert for name, expert in experts.items()}
 
 
-def with_twins(blend: Blend, experts: Experts) -> Blend:
-    """The blend with its usual share of trust moved to each self-labelled expert."""
-    trust = dict(blend.trust)
-    for name, whole in blend.trust.items():
+def with_self_trained(blend: Blend, experts: Experts) -> Blend:
+    """The blend with its usual share of the weight moved to each self-trained expert."""
+    weights = dict(blend.weights)
+    for name, whole in blend.weights.items():
         if PREFIX + name in experts:
-            trust[name], trust[PREFIX + name] = whole * (1 - USUAL_SHARE), whole * USUAL_SHARE
-    return Blend(trust, blend.biases)
+            weights[name], weights[PREFIX + name] = whole * (1 - USUAL_SHARE), whole * USUAL_SHARE
+    return Blend(weights, blend.biases)

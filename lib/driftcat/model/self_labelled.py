@@ -8,7 +8,7 @@ from scipy import sparse
 
 
 @dataclass(frozen=True)
-class Familiar:
+class SelfLabelled:
     """A model is surer of these than of new articles, but no more often right, so their log-odds are shifted down.
 
     They are recognised by their terms, so an exported model gives the same confidence as the job that fitted it.

@@ -5,38 +5,41 @@ from typing import Literal, Self
 
 import numpy as np
 
+from driftcat.features.copies import one_per_story
 from driftcat.methods.contract import TrainingSet
 from driftcat.model.period import Period
 from driftcat.settings.adaptive import AdaptiveSettings
 
-# With fewer fair labels than this, or all of one category, a period is judged on the years nearest to it.
-FEWEST_JUDGES = 20
+# With fewer representative labels than this, or all of one category, a period is judged on the years nearest to it.
+FEWEST_HELD_OUT = 20
 # Fewer unlabelled articles than this say nothing of a period.
 FEWEST_UNLABELLED = 20
-# With fewer fair labels for each category, the scores are too roughly calibrated for EM.
+# With fewer representative labels for each category, the scores are too roughly calibrated for EM.
 ENOUGH_FOR_EM = 25
 FOLDS = 5
-# Folds are held out in turn until this many fair labels have been, so a well-labelled period needs only one.
-ENOUGH_JUDGES = 1_500
+# Folds are held out in turn until this many representative labels have been, so a well-labelled period needs only one.
+ENOUGH_HELD_OUT = 1_500
 LARGEST_FOLD = 4_000
 
-JudgedOn = Literal["period", "other years", "nothing"]
+ValidatedOn = Literal["period", "other years", "nothing"]
 
 
 @dataclass(frozen=True)
-class Problem:
+class Target:
     """Arrays have a value for each row of the training set; `unlabelled` and `folds` hold positions in it."""
 
     period: Period
     categories: int
     labels: np.ndarray
     own: np.ndarray
-    fair: np.ndarray
+    representative: np.ndarray
     # 1 inside the period. Outside, inversely proportional to the distance, with a mean of 1 over the labels.
     nearness: np.ndarray
     unlabelled: np.ndarray
+    # The rows to validate on, one for each story, and for each fold a mask of its rows and all their copies.
     folds: list[np.ndarray]
-    judged_on: JudgedOn
+    hidden: list[np.ndarray]
+    validated_on: ValidatedOn
 
     @classmethod
     def of(cls, training: TrainingSet, period: Period, has_terms: np.ndarray) -> Self:
@@ -45,26 +48,29 @@ class Problem:
         nearness = 1 / np.maximum(distances, 1)
         if (labelled & ~own).any():
             nearness[~own] /= nearness[labelled & ~own].mean()
-        fair = labelled & training.fair
-        judged_on: JudgedOn
-        if np.sum(fair & own) >= FEWEST_JUDGES and len(np.unique(labels[fair & own])) > 1:
-            # A pick that looked only at the text leaves the odds of each category, given the text, as they are.
-            folds, judged_on = _own_folds(np.flatnonzero(labelled & own), labels, fair), "period"
-        elif len(replay := _replay_fold(np.flatnonzero(fair & ~own), labels, distances)) >= FEWEST_JUDGES:
-            folds, judged_on = [replay], "other years"
+        representative = labelled & training.representative
+        validated_on: ValidatedOn
+        own_rows = one_per_story(np.flatnonzero(representative & own), training.stories)
+        other_rows = one_per_story(np.flatnonzero(representative & ~own), training.stories)
+        if len(own_rows) >= FEWEST_HELD_OUT and len(np.unique(labels[own_rows])) > 1:
+            folds, validated_on = _own_folds(own_rows, labels, representative), "period"
+        elif len(backtest := _backtest_fold(other_rows, labels, distances)) >= FEWEST_HELD_OUT:
+            folds, validated_on = [backtest], "other years"
         else:
-            folds, judged_on = [], "nothing"
+            folds, validated_on = [], "nothing"
         unlabelled = np.flatnonzero(own & has_terms & ~labelled)
-        return cls(period, len(training.categories), labels, own, fair, nearness, unlabelled, folds, judged_on)
+        hidden = [training.with_copies(fold) for fold in folds]
+        categories = len(training.categories)
+        return cls(period, categories, labels, own, representative, nearness, unlabelled, folds, hidden, validated_on)
 
     @property
-    def judges(self) -> np.ndarray:
+    def held_out(self) -> np.ndarray:
         return np.concatenate([np.zeros(0, int), *self.folds])
 
     @property
     def suits_em(self) -> bool:
-        fair = np.sum(self.own & self.fair & (self.labels >= 0))
-        return self.judged_on == "period" and bool(fair >= ENOUGH_FOR_EM * self.categories)
+        representative = np.sum(self.own & self.representative & (self.labels >= 0))
+        return self.validated_on == "period" and bool(representative >= ENOUGH_FOR_EM * self.categories)
 
     def count(self, rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """How many of these labelled rows are in each category."""
@@ -78,15 +84,15 @@ class Problem:
         return bool(settings.self_labelling_rounds and lacks_labels and has_articles)
 
 
-def _own_folds(rows: np.ndarray, labels: np.ndarray, fair: np.ndarray) -> list[np.ndarray]:
+def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray) -> list[np.ndarray]:
     """Folds with an even part of each category."""
     rows = rows[: FOLDS * LARGEST_FOLD]
     rows = rows[np.argsort(labels[rows], kind="stable")]
-    needed = int(np.ceil(ENOUGH_JUDGES * FOLDS / max(1, fair[rows].sum())))
+    needed = int(np.ceil(ENOUGH_HELD_OUT * FOLDS / max(1, representative[rows].sum())))
     return [np.sort(rows[fold::FOLDS]) for fold in range(min(FOLDS, needed))]
 
 
-def _replay_fold(rows: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> np.ndarray:
+def _backtest_fold(rows: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """The quarter of each category that is nearest in time. Guessing it from the rest replays some of the drift."""
     rows = rows[np.lexsort((distances[rows], labels[rows]))]
     sizes = np.bincount(labels[rows])
