@@ -5,6 +5,7 @@ import pandas as pd
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.quality.held_out import HeldOut, HeldOutLabel
 from driftcat.report.drift_facts import STEPS, DriftFacts
 from driftcat.settings import Settings
 from driftcat.settings.loading import to_remember
@@ -34,6 +35,7 @@ def made_up_facts(categories=("a", "b", "c"), years=range(2000, 2004), size=40, 
         "years": {str(year): {"articles": per_year, "labels": per_year * (year in old)} for year in years},
     }
     models = [ModelRecord(span[0], span[-1], 1, 1, 0, 0, list(categories), {}, 0, None) for span in (old, new) if span]
+    held_out = [HeldOutLabel(year, name, name, 0.9) for year, name in zip(each.year, each.category, strict=True)]
     terms = [(name, year, term) for name in categories for year in (np.nan, *years) for _ in range(8)]
     return DriftFacts(
         runs=[Run(1, "reindex", settings=to_remember(Settings()), models=models, archive=archive, **run)],
@@ -41,7 +43,23 @@ def made_up_facts(categories=("a", "b", "c"), years=range(2000, 2004), size=40, 
         labels=cells(old),
         pseudo_labels=cells(new),
         predictions=cells(new).assign(step=round(0.9 * STEPS), confidence=0.9 * size),
-        held_out=pd.DataFrame({"year": each.year, "label": each.category, "guess": each.category, "confidence": 0.9}),
+        held_out={
+            model.period: HeldOut(held_out, categories).of_years(range(model.first, model.last + 1)) for model in models
+        },
         terms=pd.DataFrame(terms, columns=["category", "year", "term"]),
         rejects=pd.DataFrame([(1, term, 1, term)], columns=["run", "source", "records", "reason"]),
     )
+
+
+def guess_instead(facts, rows, guess):
+    """Change the guesses of a slice of the oldest model's held-out labels."""
+    labels = next(iter(facts.held_out.values())).labels
+    labels[rows] = [row._replace(guess=guess) for row in labels[rows]]
+
+
+def measured(facts, guesses=None, labels=None):
+    """With held-out labels for the newest year too, some categories of them guessed as others."""
+    old, new = facts.held_out.values()
+    for row in old.of_years([2000]).labels[:labels]:
+        new.labels.append(row._replace(year=2003, guess=(guesses or {}).get(row.guess, row.guess)))
+    return facts

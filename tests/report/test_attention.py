@@ -1,20 +1,12 @@
-from dataclasses import replace
-
-import pandas as pd
+import re
 
 from driftcat.report.attention import findings
 from driftcat.report.quality import quality_by_model
-from made_up_facts import made_up_facts
+from made_up_facts import made_up_facts, measured
 
 
 def said(facts):
     return " ".join(finding.text for finding in findings(facts, quality_by_model(facts)))
-
-
-def measured(facts, guesses=None):
-    """With held-out labels for the newest year too, some categories of them guessed as others."""
-    held = facts.held_out[facts.held_out.year == 2000].assign(year=2003)
-    return replace(facts, held_out=pd.concat([facts.held_out, held.assign(guess=held.guess.replace(guesses or {}))]))
 
 
 def test_a_healthy_store_needs_no_attention():
@@ -27,8 +19,8 @@ def test_predictions_that_nothing_checks():
 
 def test_a_fall_in_f_and_the_category_behind_it():
     text = said(measured(made_up_facts(), {"a": "b"}))
-    assert "fell from 1.00 in 2000-2002 to 0.56 in 2003" in text
-    assert text.endswith("does poorly on a (F 0.00).")
+    assert re.search(r"fell from 1.00 \(.*\) over 3 of 3 categories in 2000-2002 to 0.56 \(.*\) over", text)
+    assert text.endswith("does poorly on a, with F 0.00 (0.00-0.16).")
 
 
 def test_doubtful_and_unanswered_predictions():

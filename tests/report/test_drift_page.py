@@ -4,7 +4,7 @@ import pytest
 
 from browser import look
 from driftcat.report.drift_page import write_drift_page
-from made_up_facts import made_up_facts
+from made_up_facts import guess_instead, made_up_facts
 
 MARKUP = '"><img src=x onerror=alert(1)></title></style><b>{{7*7}}'
 CATEGORIES = (MARKUP, "W" * 120, *(f"第{number}分類" for number in range(48)))
@@ -13,7 +13,7 @@ CATEGORIES = (MARKUP, "W" * 120, *(f"第{number}分類" for number in range(48))
 @pytest.fixture(scope="module")
 def large_page(tmp_path_factory):
     facts = made_up_facts(CATEGORIES, range(1874, 2014), size=2, unlabelled=10, term=MARKUP, warnings=[MARKUP])
-    facts.held_out.loc[::3, "guess"] = MARKUP
+    guess_instead(facts, slice(None, None, 3), MARKUP)
     write_drift_page(facts, page := tmp_path_factory.mktemp("report") / "report.html")
     return page
 
@@ -52,16 +52,20 @@ def test_the_page_fetches_nothing(large_page):
     assert {(first or second)[0] for first, second in links} == {"#"}
 
 
-def test_only_what_rests_on_no_labels_is_marked_as_an_estimate(tmp_path):
-    write_drift_page(made_up_facts(), page := tmp_path / "report.html")
-    html = page.read_text(encoding="utf-8")
-    rows = re.findall(r'<tr><th scope="row">(\d{4})(.*?)</tr>', html, re.DOTALL)
-    assert {year for year, cells in rows if "tag estimate" in cells} == {"2003"}
-    assert "right 90% of the time: an estimate made without labels" in html
+def test_after_a_backfill_the_threshold_table_shows_the_nearest_evidence_and_says_whose_it_is(tmp_path):
+    facts = made_up_facts()
+    guess_instead(facts, slice(36), "c")
+    write_drift_page(facts, page := tmp_path / "report.html")
+    seen = look(page, """["#attention", "#confidence"].map(part => page.querySelector(part).innerText)""")
+    attention, confidence = (" ".join(text.split()) for text in seen)
+    assert "right 90% of the time: an estimate made without labels" in attention
+    assert "Precision on the held-out labels of 2000-2002 3 of 3 categories" in confidence
+    assert "≥ 0.9 100% 0.90 0.90 (0.86-0.93) 360 ≥ 0.95 0% – – 0" in confidence
+    assert "This model has no held-out labels of its own" in confidence
 
 
 def test_one_fully_labelled_year_has_a_page(tmp_path):
     write_drift_page(made_up_facts(years=range(2000, 2001), unlabelled=0), page := tmp_path / "report.html")
     html = page.read_text(encoding="utf-8")
-    assert "there are no predictions" in html
+    assert "Precision on its own held-out labels" in html
     assert "needs labels from two or more years" in html

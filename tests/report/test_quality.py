@@ -1,18 +1,21 @@
 import pytest
-from sklearn.metrics import f1_score
 
-from driftcat.report.quality import quality_by_model, quality_by_year
-from made_up_facts import made_up_facts
+from driftcat.report.quality import evidence_for, quality_by_model, quality_by_year
+from made_up_facts import guess_instead, made_up_facts, measured
 
 
-def test_f_and_confusions_count_no_answer_as_a_miss():
+def test_a_year_has_only_its_own_confusions():
     facts = made_up_facts()
-    facts.held_out.loc[:9, "guess"] = "b"
-    facts.held_out.loc[10:12, "guess"] = None
-    first, *_ = quality_by_year(facts)
-    held = facts.held_out[facts.held_out.year == 2000].fillna("none")
-    assert first.interval.f == pytest.approx(f1_score(held.label, held.guess, labels=list("abc"), average="macro"))
-    assert first.confusions == [("a", "b", 10), ("a", None, 3)]
+    guess_instead(facts, slice(10), "b")
+    guess_instead(facts, slice(10, 13), None)
+    first, second, *_ = quality_by_year(facts)
+    assert (first.confusion.mistakes, second.confusion.mistakes) == ([("a", "b", 10), ("a", None, 3)], [])
+
+
+@pytest.mark.parametrize(("labels", "sources"), [(0, ["2000-2002"]), (5, ["2003", "2000-2002"]), (30, ["2003"])])
+def test_another_models_labels_stand_in_only_while_its_own_are_few(labels, sources):
+    models = quality_by_model(measured(made_up_facts(), labels=labels))
+    assert [str(source.years) for source in evidence_for(models[-1], models)] == sources
 
 
 def test_thin_years_are_taken_together_but_never_across_models():
@@ -23,7 +26,7 @@ def test_thin_years_are_taken_together_but_never_across_models():
 def test_the_share_above_a_confidence_counts_unanswered_articles_too():
     facts = made_up_facts()
     facts.predictions.loc[0, ["category", "step", "confidence"]] = None
-    facts.predictions.loc[1, ["step", "confidence"]] = 10, 0.5 * 40
+    facts.predictions.loc[1, ["category", "step", "confidence"]] = None, 10, 0.5 * 40
     newest = quality_by_model(facts)[-1]
     assert [level.share for level in newest.levels] == pytest.approx([2 / 3, 2 / 3, 1 / 3, 1 / 3, 1 / 3, 0])
-    assert (newest.interval, newest.unanswered, newest.estimate) == (None, 40, pytest.approx(1.4 / 3))
+    assert (newest.unanswered, newest.below_minimum, newest.estimate) == (40, 40, pytest.approx(1.4 / 3))

@@ -15,8 +15,8 @@ def report(call: Invocation, store: str, output: str) -> None:
     """Write a page on what drifted, and how sure the models are."""
     check_output(output, (".html", ".htm"))
     snapshot = call.snapshot(store, for_queries=True)
-    from driftcat.report.drift_page import write_drift_report
+    from driftcat.commands.report import write_report
 
     log.info("Reading run %d", snapshot.run.run)
-    write_drift_report(snapshot, output)
+    write_report(snapshot, output)
     log.info("Wrote %s", output)

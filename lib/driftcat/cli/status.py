@@ -7,9 +7,12 @@ from typing import Any
 import click
 
 from driftcat.cli.options import Invocation, command, store_option
+from driftcat.cli.tables import table
+from driftcat.quality.intervals import from_fields
 
+MODEL_COLUMNS = ["Model", "Articles", "Labels", "Held-out F (95%)", "On labels", "Categories", "Fitted in run"]
 CALIBRATION_NOTES = {
-    "other years": "no labels of its own to calibrate on: confidence is an estimate from other years",
+    "other years": "too few labels of its own to calibrate on: confidence is an estimate from other years",
     "nothing": "no labels to calibrate on: confidence is not a probability",
 }
 
@@ -35,15 +38,11 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         f"{facts['articles']:,} articles in {len(facts['categories'])} categories: "
         f"{facts['labels']:,} labelled by people, {facts['predictions']:,} left to the models."
     )
-    yield f"\n{'Model':<22}{'Articles':>11}{'Labels':>10}{'Held-out F':>12}{'On labels':>11}{'Fitted in run':>15}"
+    yield ""
+    yield table(MODEL_COLUMNS, (_model_row(model, facts["years"]) for model in facts["models"]))
     for model in facts["models"]:
-        years = [sizes for sizes in facts["years"].values() if sizes["model"] == model["model"]]
-        articles, labels = (sum(sizes[name] for sizes in years) for name in ("articles", "labels"))
-        f_score = "-" if model["held_out_macro_f1"] is None else f"{model['held_out_macro_f1']:.3f}"
-        held_out = f"{f_score:>12}{model['held_out_labels']:>11,}"
-        yield f"{model['model']:<22}{articles:>11,}{labels:>10,}{held_out}{model['fitted_run']:>15}"
         if note := CALIBRATION_NOTES.get(model["choices"].get("calibrated_on")):
-            yield f"  It has {note}."
+            yield f"{model['model']} has {note}."
     yield "\nLast runs"
     for run in facts["runs"]:
         counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in run["counts"].items() if count)
@@ -51,6 +50,20 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         yield from (f"      Warning: {warning}" for warning in run["warnings"])
     yield f"\nSettings (those not shown have their defaults)\n  method = {facts['method']}"
     yield from (f"  {key} = {json.dumps(value, ensure_ascii=False)}" for key, value in _unusual(facts["settings"]))
+
+
+def _model_row(model: dict[str, Any], years: dict[str, dict[str, Any]]) -> list[object]:
+    own = [sizes for sizes in years.values() if sizes["model"] == model["model"]]
+    f = from_fields(model, "held_out_macro_f1")
+    return [
+        model["model"],
+        sum(sizes["articles"] for sizes in own),
+        sum(sizes["labels"] for sizes in own),
+        f or "not measured",
+        model["held_out_labels"],
+        f and f"{model['held_out_categories_covered']:,} of {model['held_out_categories_known']:,}",
+        str(model["fitted_run"]),
+    ]
 
 
 def _unusual(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:

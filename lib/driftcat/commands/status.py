@@ -5,6 +5,7 @@ from typing import Any
 
 from driftcat.model.period import years_by_period
 from driftcat.model.prediction import model_name
+from driftcat.quality.held_out import HeldOut, read_held_out
 from driftcat.store.schemas import FORMAT_VERSION
 from driftcat.store.store import Store
 
@@ -18,6 +19,7 @@ def status(store: Store) -> dict[str, Any]:
     archive = last.archive
     owned = years_by_period([model.period for model in last.models], list(map(int, archive["years"])))
     model_of = {str(year): model_name(method, period) for period, years in owned.items() for year in years}
+    held_out = read_held_out(store, last)
     summaries = [{name: getattr(run, name) for name in RUN_FIELDS} for run in runs]
     return {
         "format": FORMAT_VERSION,
@@ -27,9 +29,16 @@ def status(store: Store) -> dict[str, Any]:
         "predictions": archive["articles"] - archive["labels"],
         "categories": archive["categories"],
         "years": {year: sizes | {"model": model_of.get(year)} for year, sizes in archive["years"].items()},
-        "models": [{"model": model_name(method, model.period)} | asdict(model) for model in last.models],
+        "models": [
+            {"model": model_name(method, model.period)} | asdict(model) | _quality(held_out[model.period])
+            for model in last.models
+        ],
         "last_run": summaries[-1],
         "runs": summaries,
         "versions": last.versions,
         "settings": last.settings,
     }
+
+
+def _quality(held_out: HeldOut) -> dict[str, Any]:
+    return {f"held_out_{name}": value for name, value in held_out.confusion.summary().items()}

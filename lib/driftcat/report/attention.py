@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftcat.report.drift_facts import DriftFacts
-from driftcat.report.quality import Quality, enough_labels
+from driftcat.report.quality import Quality
 
 SURE = 0.7
 WEAK_F = 0.4
@@ -24,10 +24,11 @@ class Finding(NamedTuple):
 
 def verdict(newest: Quality) -> str:
     """How far to trust the newest categories."""
-    if interval := newest.interval:
+    if f := newest.confusion.macro_f:
         return (
-            f"The model of {newest.years} has a macro-F of {interval.f:.2f} on {newest.held_out:,} held-out labels, "
-            f"with a 95% interval from {interval.low:.2f} to {interval.high:.2f}."
+            f"The model of {newest.years} has a macro-F of {f.value:.2f}, with a 95% interval from {f.low:.2f} to "
+            f"{f.high:.2f}, on {newest.confusion.articles:,} held-out labels that cover {newest.confusion.coverage} "
+            "categories."
         )
     if newest.estimate is None:
         return f"The model of {newest.years} has not been measured."
@@ -39,7 +40,7 @@ def verdict(newest: Quality) -> str:
 
 def findings(facts: DriftFacts, models: list[Quality]) -> list[Finding]:
     """What needs attention, the most urgent first."""
-    return [*_of_runs(facts), *_of_evidence(facts, models), *_of_newest(models), *_of_categories(models)]
+    return [*_of_runs(facts), *_of_evidence(models), *_of_newest(models), *_of_categories(models)]
 
 
 def _of_runs(facts: DriftFacts) -> Iterator[Finding]:
@@ -55,33 +56,34 @@ def _of_runs(facts: DriftFacts) -> Iterator[Finding]:
         yield Finding("runs", f"Run {run.run} warned: {run.warnings[0]}{others}")
 
 
-def _of_evidence(facts: DriftFacts, models: list[Quality]) -> Iterator[Finding]:
+def _of_evidence(models: list[Quality]) -> Iterator[Finding]:
     total = sum(model.predictions for model in models)
     unchecked = [
         model
         for model in models
-        if model.held_out < enough_labels(facts) and (model.predictions > NOTABLE_SHARE * total or model is models[-1])
+        if not model.has_enough_labels and (model.predictions > NOTABLE_SHARE * total or model is models[-1])
     ]
     if unchecked := [model for model in unchecked if model.predictions]:
-        years, held_out = ", ".join(str(model.years) for model in unchecked), sum(m.held_out for m in unchecked)
+        years = ", ".join(str(model.years) for model in unchecked)
+        held_out = sum(model.confusion.articles for model in unchecked)
         yield Finding(
             "quality",
             f"The {sum(model.predictions for model in unchecked):,} predictions for {years} have "
             f"{'too few' if held_out else 'no'} held-out labels to check them against, so their quality is not known. "
-            "A sheet from driftcat label-next would both measure and improve it.",
+            "A sheet from driftcat label-next --random would both measure and improve it.",
         )
 
 
 def _of_newest(models: list[Quality]) -> Iterator[Finding]:
-    measured = [(model.years, model.interval) for model in models if model.interval]
+    measured = [(model, f) for model in models if (f := model.confusion.macro_f)]
     if len(measured) > 1:
-        (earlier_years, earlier), (years, latest) = measured[-2:]
-        if latest.high < earlier.low and latest.f < earlier.f - NOTABLE_FALL:
-            yield Finding(
-                "quality", f"Held-out F fell from {earlier.f:.2f} in {earlier_years} to {latest.f:.2f} in {years}."
-            )
+        (_, earlier), (_, latest) = measured[-2:]
+        if latest.high < earlier.low and latest.value < earlier.value - NOTABLE_FALL:
+            before, after = (f"{f} over {m.confusion.coverage} categories in {m.years}" for m, f in measured[-2:])
+            yield Finding("quality", f"Held-out F fell from {before} to {after}.")
     newest = models[-1]
-    if (doubtful := sum(1 - level.share for level in newest.levels if level.threshold == SURE)) > DOUBTFUL_SHARE:
+    sure = next(level.share for level in newest.levels if level.threshold == SURE)
+    if sure is not None and (doubtful := 1 - sure) > DOUBTFUL_SHARE:
         yield Finding(
             "confidence", f"{doubtful:.0%} of the predictions for {newest.years} have a confidence below {SURE}."
         )
@@ -94,10 +96,13 @@ def _of_newest(models: list[Quality]) -> Iterator[Finding]:
 
 
 def _of_categories(models: list[Quality]) -> Iterator[Finding]:
-    for model in [model for model in models if model.held_out][-1:]:
-        scores = model.by_category.items()
-        weak = sorted((f, name) for name, (f, labels) in scores if f < WEAK_F and labels >= FEWEST_TO_CALL_WEAK)
+    for model in [model for model in models if model.confusion.articles][-1:]:
+        weak = sorted(
+            (f, name)
+            for name, counts in model.confusion.covered.items()
+            if counts.labels >= FEWEST_TO_CALL_WEAK and (f := counts.f) and f.value < WEAK_F
+        )
         if weak:
-            named = ", ".join(f"{name} (F {f:.2f})" for f, name in weak[:MOST_NAMED])
-            more = f" and {len(weak) - MOST_NAMED} more" if len(weak) > MOST_NAMED else ""
+            named = "; ".join(f"{name}, with F {f}" for f, name in weak[:MOST_NAMED])
+            more = f"; and {len(weak) - MOST_NAMED} more" if len(weak) > MOST_NAMED else ""
             yield Finding("categories", f"In {model.years} the model does poorly on {named}{more}.")

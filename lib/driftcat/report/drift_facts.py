@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from driftcat.features.counts import TermCounts
 from driftcat.model.period import Period, years_by_period
+from driftcat.quality.held_out import HeldOut, read_held_out
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
@@ -31,10 +32,9 @@ class DriftFacts:
     # year, category, articles
     labels: pd.DataFrame
     pseudo_labels: pd.DataFrame
-    # year, category (null for no answer), step, articles, confidence (the sum)
+    # year, category (null if none is published), step (null for no answer), articles, confidence (the sum)
     predictions: pd.DataFrame
-    # year, label, guess, confidence. Capped by the sample that models are fitted to.
-    held_out: pd.DataFrame
+    held_out: dict[Period, HeldOut]
     # category, year (null for a lasting term), term; the best first
     terms: pd.DataFrame
     # run, source, records, reason (of the first)
@@ -67,7 +67,6 @@ def gather_facts(snapshot: Snapshot) -> DriftFacts:
     queries = {
         "pseudo_labels": _pseudo_labels,
         "predictions": _predictions,
-        "held_out": _held_out,
         "terms": _terms,
         "rejects": _rejects,
     }
@@ -75,6 +74,7 @@ def gather_facts(snapshot: Snapshot) -> DriftFacts:
     cells = [(year, category, articles) for (category, year), articles in archive.cells().items()]
     return DriftFacts(
         runs=[run for run in store.runs(newest=RUNS) if run.run < snapshot.run.run] + [snapshot.run],
+        held_out=read_held_out(store, snapshot.run),
         counts=collect_counts(snapshot, archive),
         labels=pd.DataFrame(cells, columns=["year", "category", "articles"]),
         **{name: table.to_pandas() for name, table in zip(queries, tables, strict=True)},
@@ -90,10 +90,6 @@ def _predictions(table: DataFrame) -> DataFrame:
     return table.groupBy("year", "category", step).agg(
         F.count("*").alias("articles"), F.sum("confidence").alias("confidence")
     )
-
-
-def _held_out(table: DataFrame) -> DataFrame:
-    return table.orderBy("id").select("year", "label", "guess", "confidence")
 
 
 def _terms(table: DataFrame) -> DataFrame:

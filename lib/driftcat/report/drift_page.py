@@ -9,7 +9,7 @@ from driftcat.report.drift_plots import ageing_plot, articles_plot, quality_plot
 from driftcat.report.moves import moved_terms
 from driftcat.report.page import write_page
 from driftcat.report.profiles import profiles
-from driftcat.report.quality import FEWEST_FOR_A_RATE, THRESHOLDS, quality_by_model, quality_by_year
+from driftcat.report.quality import evidence_for, quality_by_model, quality_by_year
 from driftcat.store.one_file import one_file
 from driftcat.store.snapshot import Snapshot
 
@@ -32,10 +32,9 @@ def write_drift_page(facts: DriftFacts, path: Path) -> None:
         verdict=verdict(models[-1]),
         findings=findings(facts, models),
         models=models,
-        measured=next((model for model in reversed(models) if model.held_out), None),
+        measured=next((model for model in reversed(models) if model.confusion.articles), None),
         stretches=stretches,
-        thresholds=THRESHOLDS,
-        fewest_for_a_rate=FEWEST_FOR_A_RATE,
+        evidence_for=evidence_for,
         profiles=profiles(facts),
         moves=moved_terms(facts.counts, MOVES),
         ageing=aged,

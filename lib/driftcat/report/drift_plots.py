@@ -42,8 +42,8 @@ def articles_plot(facts: DriftFacts) -> Markup:
 
 
 def quality_plot(stretches: list[Quality]) -> Markup:
-    measured = [(*stretch.years, *stretch.interval) for stretch in stretches if stretch.interval]
-    estimated = [(np.mean(stretch.years), stretch.estimate) for stretch in stretches if not stretch.interval]
+    measured = [(*stretch.years, *f) for stretch in stretches if (f := stretch.confusion.macro_f)]
+    estimated = [(np.mean(stretch.years), stretch.estimate) for stretch in stretches if not stretch.confusion.articles]
     estimated = [(year, estimate) for year, estimate in estimated if estimate is not None]
 
     def draw(axes: Axes) -> None:

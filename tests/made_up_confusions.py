@@ -1,0 +1,26 @@
+"""Populations whose true macro-F is known, to draw labels from."""
+
+import numpy as np
+
+from driftcat.quality.confusion import Confusion
+
+
+def made_up_population(rng, categories, recall, skew):
+    """The share of each label and guess. With `skew`, sizes follow Zipf's law and rare categories are guessed worse."""
+    sizes = 1 / np.arange(1, categories + 1) ** skew
+    noise = rng.normal(0, 0.35 * min(recall, 1 - recall), categories)
+    recalls = np.clip(recall + noise - 0.35 * skew * np.linspace(-0.2, 1, categories), 0.01, 0.995)
+    mistakes = rng.dirichlet(np.full(categories, 0.5), categories) * sizes**0.7 * (1 - np.eye(categories))
+    mistakes *= ((1 - recalls) / mistakes.sum(axis=1))[:, None]
+    return (sizes / sizes.sum())[:, None] * (np.diag(recalls) + mistakes)
+
+
+def coverage_and_width(shares, labels, draws, rng):
+    """How often the interval from so many labels holds the population's macro-F, and its mean width."""
+    true_f = np.mean(2 * np.diag(shares) / (shares.sum(axis=0) + shares.sum(axis=1)))
+    names, ends = list(map(str, range(len(shares)))), []
+    for counts in rng.multinomial(labels, shares.ravel(), draws).reshape(draws, *shares.shape):
+        pairs = {(names[label], names[guess]): int(counts[label, guess]) for label, guess in np.argwhere(counts)}
+        ends.append(Confusion(pairs, names).macro_f[1:])
+    low, high = np.array(ends).T
+    return np.mean((low <= true_f) & (true_f <= high)), np.mean(high - low)
