@@ -1,79 +1,41 @@
-"""What each step of `adaptive` adds to macro-F1, as a Markdown table. Runs without Spark.
+"""What each step of `adaptive` adds to macro-F1 with a few new labels. Runs without Spark.
 
-python tests/benchmarks/ablation.py TASK...
-
-A TASK is a folder with train.jsonl, test.jsonl and answers.jsonl, such as accuracy.py leaves behind.
+python tests/benchmarks/ablation.py CORPORA [--seeds 0]
 """
 
-import sys
-from pathlib import Path
+from drift_tasks import PublicCorpus, print_table, task_parser
 
-import numpy as np
-from accuracy import macro_f1, read
-
-from driftcat.features.counts import TermCounts
-from driftcat.features.documents import Documents
-from driftcat.methods import adaptive
-from driftcat.methods.contract import UNLABELLED, TrainingSet
-from driftcat.methods.inline import InlineCluster
-from driftcat.model.period import Period
 from driftcat.settings import Settings
-from driftcat.settings.adaptive import AdaptiveSettings
-from driftcat.settings.text import TextSettings
-from driftcat.text.tokenizer import tokenizer_for
 
-# Each step, with the setting that switches it off. A row has its own step and those above it.
+# Each step, with the settings that switch it off. A row has its own step and those above it.
 STEPS = {
-    "Balanced SVM on words, with the labels' shares": {},
+    "Balanced SVM on words": {},
     "Other years count less": {"other_years_weight": 1},
     "Word pairs and openings": {"word_pairs": False},
     "Chi-square profiles": {"chi_square": False},
     "TrAdaBoost rounds": {"boosting_rounds": 0},
-    "Shares from unlabelled articles": {"estimate_shares": False},
+    "Category shares from unlabelled articles": {"estimate_shares": False},
     "Self-labelling": {"self_labelling_rounds": 0},
     "LDA labels": {"topic_labels": False},
 }
 
 
-class Task:
-    def __init__(self, folder, text):
-        rows, tests = read(folder / "train.jsonl"), read(folder / "test.jsonl")
-        tokenize = tokenizer_for(text).tokenize_batch
-        documents, self.tests = (
-            Documents.from_tokens(tokenize([row["title"] for row in part], [row["text"] for row in part]))
-            for part in (rows, tests)
-        )
-        categories = tuple(sorted({row["category"] for row in rows} - {None}))
-        labels = np.array([categories.index(row["category"]) if row["category"] else UNLABELLED for row in rows])
-        years, test_years = (np.array([int(row["date"][:4]) for row in part]) for part in (rows, tests))
-        counts = TermCounts.of(documents, labels, years)
-        self.training = TrainingSet(documents, years, labels, np.ones(len(rows), bool), categories, counts)
-        self.period = Period(int(test_years.min()), int(test_years.max()))
-        self.rows, self.test_rows = rows, tests
-        self.answers = [row["category"] for row in read(folder / "answers.jsonl")]
-
-    def score(self, **settings):
-        [fit] = adaptive.fit(
-            self.training, [self.period], Settings(adaptive=AdaptiveSettings(**settings)), InlineCluster()
-        )
-        labels, _ = fit.model.classify(self.tests)
-        return macro_f1(self.answers, np.array([*fit.model.categories, ""])[labels])
-
-
-def main(folders):
-    tasks = [Task(folder, TextSettings()) for folder in folders]
-    print("| Step |", " | ".join(folder.name for folder in folders), "| Mean |")
-    print("| --- " * (len(tasks) + 2) + "|")
+def compared_settings():
     for position, step in enumerate(STEPS):
-        later = {key: value for off in list(STEPS.values())[position + 1 :] for key, value in off.items()}
-        print_row(step, [task.score(**later) for task in tasks])
-    whole = TextSettings(analysis="sentences")
-    print_row("The same on whole sentences", [Task(folder, whole).score() for folder in folders])
+        later = list(STEPS.values())[position + 1 :]
+        yield step, Settings(adaptive={key: value for off in later for key, value in off.items()})
+    yield "The same, tokenising whole sentences", Settings(text={"analysis": "sentences"})
 
 
-def print_row(name, scores):
-    print(f"| {name} |", " | ".join(f"{score:.3f}" for score in [*scores, np.mean(scores)]), "|", flush=True)
+def main():
+    args, rows = task_parser(__doc__).parse_args(), []
+    for name in args.corpora:
+        corpus = PublicCorpus(args.folder, name)
+        for task in (corpus.task("few", seed) for seed in args.seeds):
+            for step, settings in compared_settings():
+                rows.append({"corpus": name, "step": step, "macro_f1": task.macro_f1(task.predict(settings)[0])})
+    print_table(rows, ["step"], "macro_f1")
 
 
 if __name__ == "__main__":
-    main([Path(argument) for argument in sys.argv[1:]])
+    main()

@@ -1,31 +1,21 @@
-"""Macro-F1 and calibration of `driftcat reindex` and `predict` on the yardstick's drift tasks.
+"""Macro-F1 and calibration on the drift tasks, beside scikit-learn. Runs without Spark.
 
-python tests/benchmarks/accuracy.py YARDSTICK WORK [--labels few none all] [--seeds 0 1 2] [--method NAME]
-    [--corpora NAME...] [--encoder MODEL]
+    python tests/benchmarks/accuracy.py CORPORA [--methods adaptive scikit-learn tbtl] [--labels none few all]
 
-YARDSTICK is the folder that holds tasks.py. The tasks are written to WORK, where ablation.py can read them.
+scikit-learn is given the best of its four settings by the test answers, which flatters it.
 """
 
-import argparse
-import json
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
+from itertools import product
 
 import numpy as np
-from sklearn.metrics import f1_score
+from drift_tasks import LABELS, PublicCorpus, print_table, task_parser
+from sklearn_peer import peer_guesses
 
-CORPORA = ["watchers", "laws", "wiki_events", "arxiv_cs"]
+from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 
-
-def read(path):
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def macro_f1(true, predicted):
-    return f1_score(true, predicted, labels=sorted(set(true)), average="macro")
+PEER = "scikit-learn"
 
 
 def calibration_error(right, confidence, bins=10):
@@ -34,52 +24,31 @@ def calibration_error(right, confidence, bins=10):
     return np.abs(np.bincount(places, right - confidence)).sum() / len(right)
 
 
-def make_task(yardstick, work, corpus, labels, seed):
-    task = work / f"{corpus}-{labels}-{seed}"
-    if not (task / "answers.jsonl").exists():
-        command = [sys.executable, yardstick / "tasks.py", "drift", corpus, task, "--labels", labels]
-        subprocess.run([*command, "--seed", str(seed)], check=True)
-    return task
-
-
-def measure(task, method, encoder):
-    from driftcat.cli.main import main as driftcat
-
-    output = task / f"{method}.jsonl"
-    with tempfile.TemporaryDirectory() as folder:
-        store = ["--store", f"{folder}/store"]
-        options = ["--method", method, "--set", f"encoder.model={encoder}"]
-        driftcat(["reindex", str(task / "train.jsonl"), *store, *options], standalone_mode=False)
-        driftcat(["predict", str(task / "test.jsonl"), *store, "--output", str(output)], standalone_mode=False)
-    predictions, answers = {row["id"]: row for row in read(output)}, read(task / "answers.jsonl")
-    true = np.array([row["category"] for row in answers])
-    predicted = np.array([predictions[row["id"]].get("category") or "" for row in answers])
-    confidence = np.array([predictions[row["id"]].get("confidence") or 0.0 for row in answers])
-    return macro_f1(true, predicted), calibration_error(true == predicted, confidence)
+def measure(task, method):
+    if method == PEER:
+        return {"macro_f1": max(map(task.macro_f1, peer_guesses(task))), "ece": np.nan}
+    guesses, confidence = task.predict(Settings(method=method))
+    return {"macro_f1": task.macro_f1(guesses), "ece": calibration_error(guesses == task.answers, confidence)}
 
 
 def main():
-    from driftcat.runtime.session import start_spark
-
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("yardstick", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--labels", nargs="+", default=["few", "none", "all"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--method", default="adaptive")
-    parser.add_argument("--corpora", nargs="+", default=CORPORA)
-    parser.add_argument("--encoder", default="")
-    args = parser.parse_args()
-    # The commands join this session, which spares each of them a JVM.
-    start_spark()
-    for labels in args.labels:
-        scores = []
-        for seed in args.seeds:
-            for corpus in args.corpora:
-                task = make_task(args.yardstick, args.work, corpus, labels, seed)
-                scores.append(measure(task, args.method, args.encoder))
-                print(f"RESULT {task.name}: macro-F1 {scores[-1][0]:.4f}, ECE {scores[-1][1]:.3f}", flush=True)
-        print(f"RESULT mean of {labels}: macro-F1 {np.mean(scores, axis=0)[0]:.4f}", flush=True)
+    parser = task_parser(__doc__)
+    parser.add_argument("--labels", nargs="+", choices=LABELS, default=LABELS)
+    parser.add_argument("--methods", nargs="+", choices=[*METHODS, PEER], default=["adaptive", PEER])
+    args, rows = parser.parse_args(), []
+    for name in args.corpora:
+        corpus = PublicCorpus(args.folder, name)
+        for labels, method, seed in product(args.labels, args.methods, args.seeds):
+            scores = measure(corpus.task(labels, seed), method)
+            rows.append({"corpus": name, "labels": labels, "method": method} | scores)
+            print(name, labels, method, f"seed {seed}:", *(f"{k} {v:.4f}" for k, v in scores.items()), file=sys.stderr)
+    for title, value, summary in [
+        ("Macro-F1, mean over the seeds", "macro_f1", "mean"),
+        ("Macro-F1, highest seed minus lowest", "macro_f1", np.ptp),
+        ("Expected calibration error, worst seed", "ece", "max"),
+    ]:
+        print(title, end="\n\n")
+        print_table(rows, ["labels", "method"], value, summary)
 
 
 if __name__ == "__main__":

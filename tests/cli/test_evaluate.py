@@ -68,7 +68,7 @@ def test_mistakes_are_named(spark, tmp_path, category, assignments, message):
     assert (result.exit_code, message in result.stderr) == (2, True), result.output
 
 
-def test_an_output_that_is_a_file_is_refused_and_kept(tmp_path):
+def test_an_output_that_is_a_file_is_refused_and_kept(spark, tmp_path):
     source = write(tmp_path / "a.jsonl", [{}])
     result = evaluate(source, source)
     assert (result.exit_code, source.read_text()) == (2, "{}\n")

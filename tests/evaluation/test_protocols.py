@@ -12,7 +12,6 @@ from driftcat.features.documents import Documents
 from driftcat.methods.inline import InlineCluster
 from driftcat.model.period import Period
 from driftcat.settings import Settings
-from driftcat.settings.job import LimitSettings
 from made_up_terms import drifting_tokens
 
 
@@ -55,9 +54,9 @@ class Counting(InlineCluster):
 CORPUS = corpus_of([2000, 2001, 2002])
 
 
-def guesses(corpus, settings, folder, cluster=None):
+def guesses(corpus, settings, folder, cluster=None, software="one"):
     experiments = plan(np.unique(corpus.years).tolist(), settings)
-    outcomes = run_grid(corpus, experiments, settings, cluster or InlineCluster(), folder)
+    outcomes = run_grid(corpus, experiments, settings, cluster or InlineCluster(), folder, software)
     return {experiment: outcome.guesses.tolist() for experiment, outcome in outcomes.items()}
 
 
@@ -80,7 +79,7 @@ def test_the_2015_draw_is_a_tenth_labelled_half_unlabelled_and_two_fifths_tested
     corpus = corpus_of([2000, 2001], per_year=3_000)
     split = corpus.split(0, 0.4)
     (experiment,) = plan([2000, 2001], Settings(evaluate={"studies": ["table"], "methods": ["pooled"], "seeds": 1}))[1:]
-    rows, labels = split.drawn(experiment.draw, LimitSettings())
+    rows, labels = split.drawn(experiment.draw)
     old = corpus.years[rows] == 2000
     assert np.bincount(labels[old] + 1) == pytest.approx([1_500, 100, 100, 100], abs=6)
     assert np.bincount(labels[~old] + 1).tolist() == [1_650, 50, 50, 50]
@@ -88,11 +87,17 @@ def test_the_2015_draw_is_a_tenth_labelled_half_unlabelled_and_two_fifths_tested
     assert not set(rows) & set(split.test_rows)
 
 
-def test_a_draw_keeps_to_its_size_its_years_and_the_limits():
-    draw, split = Draw((2000,), Period(2002, 2002), new_labels=0, size=7), CORPUS.split(0, 0.4)
-    rows, labels = split.drawn(draw, LimitSettings(unlabelled_rows_per_period=11))
-    assert np.bincount(labels + 1).tolist() == [11, 7, 7, 7]
+def test_a_draw_keeps_to_its_size_and_its_years():
+    rows, labels = CORPUS.split(0, 0.4).drawn(Draw((2000,), Period(2002, 2002), new_labels=0, size=7))
+    assert np.bincount(labels + 1).tolist() == [90, 7, 7, 7]
     assert set(zip(CORPUS.years[rows], labels >= 0, strict=True)) == {(2000, True), (2002, False)}
+
+
+def test_the_papers_take_each_year_by_itself_and_the_default_method_asks_the_planner(tmp_path):
+    settings = settings_of(studies=["table"], methods=["adaptive", "tbtl"], new_labels=5)
+    outcomes = run_grid(CORPUS, plan([2000, 2001, 2002], settings), settings, InlineCluster(), tmp_path, "one")
+    guessed_years = {e.variant.method: set(CORPUS.years[outcome.pseudo_rows]) for e, outcome in outcomes.items()}
+    assert guessed_years == {"tbtl": {2002}, "adaptive": {2000, 2001, 2002}}
 
 
 @pytest.mark.parametrize(
@@ -143,15 +148,22 @@ def test_a_changed_setting_or_label_reruns_only_what_depends_on_it(tmp_path):
     assert [cluster.experiments for cluster in clusters] == [2, 1, 2]
 
 
+def test_other_software_reuses_no_experiment_and_no_topics(tmp_path):
+    settings, clusters = settings_of(studies=["table"], methods=["svm"], new_labels=5), [Counting() for _ in range(3)]
+    for software, cluster in zip(["one", "other", "one"], clusters, strict=True):
+        guesses(CORPUS, settings, tmp_path, cluster, software)
+    assert [(cluster.experiments, cluster.topic_fits) for cluster in clusters] == [(2, 3), (2, 3), (0, 0)]
+
+
 @pytest.mark.parametrize("protocol", ["2015", "2014"])
 def test_a_single_year_can_be_evaluated(protocol, tmp_path):
-    tables = evaluate_corpus(corpus_of([2000]), settings_of(protocol=protocol), InlineCluster(), tmp_path).tables
+    tables = evaluate_corpus(corpus_of([2000]), settings_of(protocol=protocol), InlineCluster(), tmp_path, "one").tables
     assert tables["seeds"]["mean"].min() > 0.7
 
 
 def test_nothing_to_test_is_an_error(tmp_path):
     with pytest.raises(InputError, match="two years"):
-        evaluate_corpus(corpus_of([2000]), settings_of(protocol="rolling"), InlineCluster(), tmp_path)
+        evaluate_corpus(corpus_of([2000]), settings_of(protocol="rolling"), InlineCluster(), tmp_path, "one")
 
 
 def test_a_large_cluster_gets_work_for_every_core_however_slow_the_experiments(tmp_path, monkeypatch):

@@ -95,7 +95,7 @@ def test_held_out_guesses_owe_nothing_to_their_own_labels(method):
 
 
 def test_doubted_labels_are_not_held_out():
-    training = replace(training_set(TOKENS, LABELS, YEARS), fair=YEARS < 2003)
+    training = replace(training_set(TOKENS, LABELS, YEARS), representative=YEARS < 2003)
     assert fit(training, "svm")[0].choices["calibrated_on"] == "other years"
 
 

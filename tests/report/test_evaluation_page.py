@@ -37,7 +37,8 @@ def page(request, tmp_path_factory):
     preset = overrides_from_file(CONF / f"paper-{protocol}.toml") if protocol != "rolling" else []
     corpus = Corpus({"nouns": documents, "all": documents}, years, labels, CATEGORIES)
     return write_report(
-        evaluate_corpus(corpus, resolve(preset + overrides_from_mapping(small)), InlineCluster(), output), output
+        evaluate_corpus(corpus, resolve(preset + overrides_from_mapping(small)), InlineCluster(), output, "software"),
+        output,
     )
 
 

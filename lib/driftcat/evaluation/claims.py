@@ -73,7 +73,7 @@ def _claims_2014(scores: pd.DataFrame) -> Iterator[Claim]:
         near, *_, far = tests
         near_gain, far_gain = (gains(tests[name], tts, knn, ["category"]) for name in (near, far))
         growth = (far_gain - near_gain).drop(MACRO, errors="ignore").dropna()
-        yield Claim(GROWS, f"{tts} − {knn}, {far} less {near}", paired(growth))
+        yield Claim(GROWS, f"{tts} − {knn}, change from {near} to {far}", paired(growth))
 
 
 def _ahead(text: str, scores: pd.DataFrame, better: str, worse: str) -> Claim:

@@ -1,4 +1,4 @@
-"""A labelled corpus in memory, its random splits, and the training sets drawn from them."""
+"""A labelled corpus in memory, its random splits, and the archives that experiments make of them."""
 
 import hashlib
 from dataclasses import dataclass
@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftcat.features.counts import TermCounts
+from driftcat.evaluation.harness import TokenisedArchive
 from driftcat.features.documents import Documents
-from driftcat.methods.contract import UNLABELLED, TrainingSet
+from driftcat.methods.contract import UNLABELLED
 from driftcat.model.period import Period
-from driftcat.settings.job import LimitSettings
 
 
 class Draw(NamedTuple):
-    """Which articles an experiment may learn from, and which years it is tested on.
+    """Which articles and labels an experiment's archive has, and which years it is tested on.
 
     In each category and source year the first `size` articles are labelled, or a `share` of those not set aside for
     testing; with neither, all are. The others are left out, or with `unlabelled` kept without their labels.
@@ -47,7 +46,7 @@ class Split:
     def tested(self, target: Period) -> np.ndarray:
         return self.test_rows[target.holds(self.years[self.test_rows])]
 
-    def drawn(self, draw: Draw, limits: LimitSettings) -> tuple[np.ndarray, np.ndarray]:
+    def drawn(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         """The rows of a draw, and the labels that it shows for them."""
         years = self.years[self.rows]
         source = np.isin(years, draw.sources)
@@ -55,19 +54,14 @@ class Split:
         places, sizes = self._places_in_cells
         quota = sizes if draw.share is None else np.ceil(np.round(draw.share * sizes, 6))
         labelled = source & (places < (draw.size or quota))
-        labelled &= np.cumsum(labelled) <= limits.labelled_rows
         labelled |= target & (places < draw.new_labels)
-        unlabelled = (target | (source & draw.unlabelled)) & ~labelled
-        unlabelled[unlabelled] = _places(years[unlabelled])[0] < limits.unlabelled_rows_per_period
-        kept = labelled | unlabelled
+        kept = labelled | target | (source & draw.unlabelled)
         return self.rows[kept], np.where(labelled, self.labels, UNLABELLED)[kept]
 
-    def training_set(self, draw: Draw, words: str, limits: LimitSettings) -> tuple[TrainingSet, np.ndarray]:
-        """The training set, and its rows in the corpus."""
-        rows, labels = self.drawn(draw, limits)
-        documents, years = self.documents[words].take(rows).compacted(), self.years[rows]
-        counts = TermCounts.of(documents, labels, years)
-        return TrainingSet(documents, years, labels, np.ones(len(rows), bool), self.categories, counts), rows
+    def archive(self, draw: Draw, words: str) -> TokenisedArchive:
+        """Its ids are rows of the corpus."""
+        rows, labels = self.drawn(draw)
+        return TokenisedArchive(self.documents[words].take(rows), self.years[rows], labels, self.categories, ids=rows)
 
     @cached_property
     def _places_in_cells(self) -> tuple[np.ndarray, np.ndarray]:
@@ -88,8 +82,7 @@ class Corpus:
         order = np.random.default_rng(seed).permutation(len(self.years))
         places, sizes = _places(self.years[order])
         tested = places < np.round(test_share * sizes)
-        # Shuffled again, or the years would run out unevenly at the start of the order.
-        rows = np.random.default_rng([seed, 1]).permutation(order[~tested])
+        rows = order[~tested]
         return Split(self.documents, self.years, self.categories, rows, self.labels[rows], np.sort(order[tested]))
 
     @cached_property

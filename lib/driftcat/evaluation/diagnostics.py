@@ -29,7 +29,8 @@ def diagnostic_exhibits(
     every_label = TermCounts.of(split.documents[words].take(split.rows), split.labels, split.years[split.rows])
     yield from _lda_labels(corpus, outcomes)
     yield _top_terms(every_label, corpus.categories, settings)
-    yield from _weighting(split.training_set(widest.draw, words, settings.limits)[0].counts, settings)
+    archive = split.archive(widest.draw, words)
+    yield from _weighting(TermCounts.of(archive.documents, archive.labels, archive.years), settings)
     choices = [
         (study, variant.name, seed, str(draw.target), x, json.dumps(outcome.choices, ensure_ascii=False))
         for (study, variant, seed, draw, x), outcome in outcomes.items()

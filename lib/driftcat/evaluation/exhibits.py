@@ -9,7 +9,7 @@ import pandas as pd
 from driftcat.evaluation import variants
 from driftcat.evaluation.scores import MACRO, SIGNIFICANCE, compare, macro, means
 
-YARDSTICKS = [variant.name for variant in variants.YARDSTICKS]
+REFERENCES = [variant.name for variant in variants.REFERENCES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +42,16 @@ def _paper_2015(scores: pd.DataFrame) -> Iterator[Exhibit]:
     note = "The same years with true labels in place of LDA's, and with neither."
     yield from _by_category("lda-labels", "LDA labels, true labels and none", note, lda, tbtl)
 
-    note = "One training year, beside the new labels. Distance is the test year less the training year."
-    axis, yardsticks = "distance in years", distance.variant.isin(YARDSTICKS)
+    note = "One training year, beside the new labels. Distance is the test year minus the training year."
+    axis, references = "distance in years", distance.variant.isin(REFERENCES)
     for number, suffix, words in ((2, "/w", "with"), (3, "/wo", "without")):
         title = f"Figure {number}: F against temporal distance, {words} selection"
         yield from _lines(
-            f"figure-{number}", title, note, distance[distance.variant.str.endswith(suffix) | yardsticks], axis
+            f"figure-{number}", title, note, distance[distance.variant.str.endswith(suffix) | references], axis
         )
     note = "Each point is a run of that many rounds. Learners that do not boost are level."
     yield from _lines("figure-4", "Figure 4: F against rounds", note, rounds, "rounds")
-    labels = distance[distance.variant.isin([tbtl, variants.TRUE_LABELS.name]) | yardsticks]
+    labels = distance[distance.variant.isin([tbtl, variants.TRUE_LABELS.name]) | references]
     note = "At distance zero only the new labels train, so the two TbTL lines meet."
     yield from _lines("figure-5", "Figure 5: LDA labels against true ones", note, labels, axis)
 
@@ -87,7 +87,7 @@ def _rolling(scores: pd.DataFrame) -> Iterator[Exhibit]:
     yield from _by_category("categories", "F by category", "Means over all pairs.", scores, variants.ADAPTIVE.name)
     yield from _dots(scores)
     distances = scores.assign(x=scores.tested.astype(int) - scores.x)
-    note = "Distance is the test year less the last training year."
+    note = "Distance is the test year minus the last training year."
     yield from _lines("distance", "F against temporal distance", note, distances, "distance in years")
 
 
@@ -116,20 +116,20 @@ def _by_category(name: str, title: str, note: str, scores: pd.DataFrame, referen
 
 def _dots(scores: pd.DataFrame) -> Iterator[Exhibit]:
     if not scores.empty:
-        table = _yardsticks_first(means(scores, "category")).drop(MACRO).reset_index()
+        table = _references_first(means(scores, "category")).drop(MACRO).reset_index()
         yield Exhibit("category-plot", "The categories side by side", "Means over all test years.", table, "dots")
 
 
 def _lines(name: str, title: str, note: str, scores: pd.DataFrame, axis: str) -> Iterator[Exhibit]:
     if not scores.empty:
         yield Exhibit(
-            name, title, note, _yardsticks_first(means(macro(scores), "x")).rename_axis(axis).reset_index(), "lines"
+            name, title, note, _references_first(means(macro(scores), "x")).rename_axis(axis).reset_index(), "lines"
         )
 
 
-def _yardsticks_first(table: pd.DataFrame) -> pd.DataFrame:
+def _references_first(table: pd.DataFrame) -> pd.DataFrame:
     """They then have the same colours in every plot."""
-    return table.sort_index(axis="columns", key=lambda names: ~names.isin(YARDSTICKS), kind="stable")
+    return table.sort_index(axis="columns", key=lambda names: ~names.isin(REFERENCES), kind="stable")
 
 
 def _spread(scores: pd.DataFrame) -> Iterator[Exhibit]:

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,11 @@ import numpy as np
 
 from driftcat.evaluation.corpus import Corpus, digest
 from driftcat.evaluation.protocols import Experiment
-from driftcat.evaluation.trial import Bench, Outcome, run_trial
+from driftcat.evaluation.trial import Outcome, Shared, run_trial
 from driftcat.methods.contract import Cluster, TopicJob
 from driftcat.model.packing import pack, unpack
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 from driftcat.writers.local import replacing
 
 log = logging.getLogger(__name__)
@@ -24,27 +24,29 @@ BATCH_SECONDS = 30
 # A batch waits for its slowest experiment, so with fewer than this the cores would stand idle.
 LEAST_PER_CORE = 4
 TOPICS_AT_ONCE = 16
-VERSION = version("driftcat")
 
 
 def run_grid(
-    corpus: Corpus, experiments: Sequence[Experiment], settings: Settings, cluster: Cluster, folder: Path
+    corpus: Corpus, experiments: Sequence[Experiment], settings: Settings, cluster: Cluster, folder: Path, software: str
 ) -> dict[Experiment, Outcome]:
-    """Experiments that differ only in the study that they serve are run once."""
-    paths = {experiment: folder / _file_name(corpus, experiment, settings) for experiment in experiments}
+    """Experiments that differ only in the study that they serve are run once.
+
+    `software` names the code and the libraries. What other software left in `folder` is not used.
+    """
+    paths = {experiment: folder / _file_name(corpus, experiment, settings, software) for experiment in experiments}
     distinct = {path: experiment for experiment, path in paths.items()}
     waiting = [experiment for path, experiment in distinct.items() if not path.exists()]
     done = len(distinct) - len(waiting)
     batch_size = least = LEAST_PER_CORE * cluster.cores
     log.info("%d experiments, of which %d were finished before", len(distinct), done)
     for seed in sorted({experiment.seed for experiment in waiting}):
-        bench = Bench(corpus.split(seed, settings.evaluate.test_share), settings, {})
+        shared = Shared(corpus.split(seed, settings.evaluate.test_share), settings, {})
         queue = [experiment for experiment in waiting if experiment.seed == seed]
         while queue:
             batch, started = queue[:batch_size], time.monotonic()
             needed: dict[str, TopicJob] = {}
             again = []
-            for experiment, result in zip(batch, cluster.map(run_trial, bench, batch), strict=True):
+            for experiment, result in zip(batch, cluster.map(run_trial, shared, batch), strict=True):
                 if isinstance(result, Outcome):
                     _save(paths[experiment], result)
                     done += 1
@@ -53,7 +55,7 @@ def run_grid(
                     again.append(experiment)
             growth = min(2.0, BATCH_SECONDS / max(time.monotonic() - started, 1e-3))
             queue, batch_size = again + queue[len(batch) :], max(least, round(len(batch) * growth))
-            bench.topics.update(_topics(needed, cluster, folder / "topics"))
+            shared.topics.update(_topics(needed, cluster, folder / "topics" / software))
             log.info("Finished %d of %d experiments", done, len(distinct))
     outcomes = {path: Outcome(**unpack(path.read_bytes())) for path in distinct}
     return {experiment: outcomes[path] for experiment, path in paths.items()}
@@ -70,15 +72,14 @@ def _topics(jobs: dict[str, TopicJob], cluster: Cluster, folder: Path) -> dict[s
     return {key: unpack((folder / f"{key}.npz").read_bytes()) for key in jobs}
 
 
-def _file_name(corpus: Corpus, experiment: Experiment, base: Settings) -> str:
+def _file_name(corpus: Corpus, experiment: Experiment, base: Settings, software: str) -> str:
     """A name that changes with everything that the outcome depends on."""
-    method, settings = experiment.variant.method, experiment.variant.settings(base, experiment.seed)
-    sections = {"pooled": set(), "adaptive": {"adaptive", "terms", "lda"}}.get(method, {"papers", "terms", "lda"})
-    used = settings.model_dump_json(include=sections | {"seed", "limits"})
-    articles = corpus.fingerprints[str(settings.method_text.words)]
-    if method == "adaptive" and settings.encoder.model:
-        articles = digest(articles, corpus.documents[str(settings.method_text.words)].embeddings)
-    return f"{method}/{digest(VERSION, articles, experiment.draw, base.evaluate.test_share, used)}.npz"
+    variant, settings = experiment.variant, experiment.variant.settings(base, experiment.seed)
+    method, words = METHODS.get(variant.method), str(settings.method_text.words)
+    sections = {"seed", "limits", *(method.sections if method else ()), *["periods"] * variant.planned}
+    embeddings = corpus.documents[words].embeddings if method and method.uses_encoder else None
+    inputs = corpus.fingerprints[words], embeddings, experiment.draw, base.evaluate.test_share
+    return f"{variant.method}/{digest(software, *inputs, settings.model_dump_json(include=sections))}.npz"
 
 
 def _save(path: Path, value: Any) -> None:

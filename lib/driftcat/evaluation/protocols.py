@@ -7,10 +7,11 @@ import numpy as np
 
 from driftcat.evaluation import variants
 from driftcat.evaluation.corpus import Draw
-from driftcat.evaluation.variants import YARDSTICKS, Variant
+from driftcat.evaluation.variants import REFERENCES, Variant
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 from driftcat.settings.evaluation import EvaluateSettings
+from driftcat.settings.methods import METHODS
 
 USUAL_NEW_LABELS = 50
 
@@ -51,12 +52,12 @@ def _paper_2015(years: tuple[int, ...], seeds: range, options: EvaluateSettings)
         draw = Draw(others, Period(year, year), new_labels(options), share, unlabelled=True)
         return Experiment(study, variant, seed, draw, x)
 
-    table = (*variants.TABLE_2015.values(), *YARDSTICKS)
+    table = (*variants.TABLE_2015.values(), *REFERENCES)
     tested = _spaced(years, options.test_years)
     for seed in seeds:
         for year in tested:
             yield from (experiment("table", variant, seed, year, years) for variant in table)
-            with_lda = (variants.TBTL, variants.TRUE_LABELS, *variants.WITHOUT_LDA, *YARDSTICKS)
+            with_lda = (variants.TBTL, variants.TRUE_LABELS, *variants.WITHOUT_LDA, *REFERENCES)
             yield from (experiment("lda", variant, seed, year, years) for variant in with_lda)
     for year in _spaced(tested, options.figure_years):
         for source in tested:
@@ -64,7 +65,7 @@ def _paper_2015(years: tuple[int, ...], seeds: range, options: EvaluateSettings)
                 yield experiment("distance", variant, seeds[0], year, [source], year - source)
         for rounds in options.rounds:
             for variant in (variant for variant in table if not variant.name.endswith("/wo")):
-                boosts = variant.method in ("tbtl", "tradaboost")
+                boosts = variant.method in METHODS and METHODS[variant.method].vote
                 limited = variant.but(variant.name, rounds=rounds) if boosts else variant
                 yield experiment("rounds", limited, seeds[0], year, years, rounds)
 
@@ -83,10 +84,10 @@ def _paper_2014(years: tuple[int, ...], seeds: range, options: EvaluateSettings)
         draw = Draw(trained, target, new_labels(options), size=options.training_size)
         for study, compared in studies.items():
             yield from (
-                Experiment(study, variant, seed, draw) for seed in seeds for variant in (*compared, *YARDSTICKS)
+                Experiment(study, variant, seed, draw) for seed in seeds for variant in (*compared, *REFERENCES)
             )
         for size in options.sizes:
-            for variant in (*variants.TABLE_2014, *YARDSTICKS):
+            for variant in (*variants.TABLE_2014, *REFERENCES):
                 yield Experiment("size", variant, seeds[0], draw._replace(size=size), size)
 
 

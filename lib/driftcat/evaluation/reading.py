@@ -18,7 +18,6 @@ from driftcat.errors import InputError, SettingsError, named
 from driftcat.evaluation.corpus import Corpus
 from driftcat.evaluation.embeddings import corpus_embeddings
 from driftcat.features.documents import Documents
-from driftcat.ingest.intake import FRAME_SOURCE, Inputs
 from driftcat.ingest.revisions import best_offers
 from driftcat.ingest.screening import (
     Source,
@@ -31,8 +30,7 @@ from driftcat.ingest.screening import (
 )
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.readers.categories import category_key
-from driftcat.readers.frames import read_records, records_from_frame
-from driftcat.readers.listing import list_inputs
+from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.settings import Settings
 from driftcat.settings.text import TextSettings
@@ -48,17 +46,19 @@ class Loaded(NamedTuple):
 
 
 def load_corpus(
-    spark: SparkSession, inputs: Inputs, settings: Settings, texts: Mapping[str, TextSettings], work: Path
+    spark: SparkSession,
+    inputs: Inputs,
+    settings: Settings,
+    texts: Mapping[str, TextSettings],
+    work: Path,
+    software: str,
 ) -> Loaded:
     """The labelled articles, read by the rules of `reindex` and tokenised once for each kind of words in `texts`.
 
-    `work` is a folder within the output.
+    `work` is a folder within the output. Sentence vectors are kept there, apart for each `software`.
     """
     encoder = load_encoder(settings.encoder) if settings.encoder.model else None
-    if isinstance(inputs, DataFrame):
-        parsed = records_from_frame(inputs, settings.read, FRAME_SOURCE)
-    else:
-        parsed = read_records(spark, list_inputs(spark, inputs, skip=str(work.parent)), settings.read)
+    parsed = read_inputs(spark, inputs, settings.read, skip=str(work.parent))
     with ExitStack() as cached:
         records = with_hashes(parsed).persist()
         cached.callback(records.unpersist)
@@ -85,7 +85,7 @@ def load_corpus(
     labels = pc.index_in(table["category"], pa.array(categories)).to_numpy().astype(np.int64)
     documents = {words: Documents.from_tokens(table[words]) for words in texts}
     if encoder:
-        embeddings = corpus_embeddings(spark, table.select(["id", *starts]), encoder, work / "embeddings")
+        embeddings = corpus_embeddings(spark, table.select(["id", *starts]), encoder, work / "embeddings" / software)
         documents = {words: replace(part, embeddings=embeddings) for words, part in documents.items()}
     corpus = Corpus(documents, table["year"].to_numpy().astype(np.int64), labels, categories)
     return Loaded(corpus, record_counts(sources), problems)

@@ -1,27 +1,23 @@
-"""Comparing the methods on a labelled corpus, from its files to the tables."""
+"""Comparing the methods on a labelled corpus, from its tokens to the tables."""
 
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pyspark.sql import SparkSession
 
-from driftcat.errors import InputError, SettingsError
+from driftcat.errors import InputError
 from driftcat.evaluation.claims import claims_table
 from driftcat.evaluation.corpus import Corpus, Draw
 from driftcat.evaluation.diagnostics import diagnostic_exhibits
 from driftcat.evaluation.exhibits import Exhibit, score_exhibits
 from driftcat.evaluation.grid import run_grid
 from driftcat.evaluation.protocols import Experiment, new_labels, plan
-from driftcat.evaluation.reading import load_corpus
 from driftcat.evaluation.scores import score_table
-from driftcat.ingest.intake import Inputs
 from driftcat.methods.contract import Cluster
-from driftcat.runtime.executors import check_executors
 from driftcat.settings import Settings
-from driftcat.training.spark_cluster import SparkCluster
 
 # Finished experiments. The underscore keeps readers of the output folder out of it.
 WORK_FOLDER = "_work"
@@ -35,28 +31,21 @@ class Evaluation:
     exhibits: list[Exhibit]
     # One message for each file that was set aside.
     problems: list[str]
+    # The HTML page, once it is written.
+    page: Path | None = None
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {exhibit.name: exhibit.table for exhibit in self.exhibits}
 
 
-def evaluate(spark: SparkSession, inputs: Inputs, output: str | Path, settings: Settings) -> Evaluation:
-    """Run the protocol of `settings.evaluate`. Experiments that are finished under `output` are not run again."""
-    # Two years are enough to show which variants a protocol has.
-    texts = [variant.settings(settings, 0).method_text for variant in {e.variant for e in plan((0, 1), settings)}]
-    if not texts:
-        raise SettingsError(
-            f"evaluate.studies and evaluate.methods leave nothing of the {settings.evaluate.protocol} protocol to run."
-        )
-    check_executors(spark)
-    loaded = load_corpus(spark, inputs, settings, {str(text.words): text for text in texts}, Path(output, WORK_FOLDER))
-    evaluation = evaluate_corpus(loaded.corpus, settings, SparkCluster(spark), Path(output))
-    read = f"Read {loaded.counts['read']:,} records, of which {loaded.counts['rejected']:,} were rejected."
-    return Evaluation(settings, [read, *evaluation.facts], evaluation.exhibits, loaded.problems)
+def evaluate(*arguments: Any) -> Evaluation:
+    from driftcat.commands.evaluate import evaluate
+
+    return evaluate(*arguments)
 
 
-def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output: Path) -> Evaluation:
+def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output: Path, software: str) -> Evaluation:
     options, years = settings.evaluate, np.unique(corpus.years).tolist()
     planned = plan(years, settings)
     if not (experiments := _possible(corpus, planned, settings)):
@@ -64,7 +53,7 @@ def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output
             f"The {options.protocol} protocol finds nothing to test in {len(corpus.years):,} labelled articles of "
             f"{len(years)} year(s). It needs test articles and labels of two categories, and `rolling` two years."
         )
-    outcomes = run_grid(corpus, experiments, settings, cluster, output / WORK_FOLDER)
+    outcomes = run_grid(corpus, experiments, settings, cluster, output / WORK_FOLDER, software)
     scores = score_table(corpus, outcomes, options.test_share)
     exhibits = [*score_exhibits(scores, options.protocol), *diagnostic_exhibits(corpus, outcomes, settings)]
     if len(claims := claims_table(scores, options.protocol)):
@@ -86,7 +75,7 @@ def _possible(corpus: Corpus, experiments: list[Experiment], settings: Settings)
 
     @cache
     def is_possible(seed: int, draw: Draw) -> bool:
-        _, labels = splits[seed].drawn(draw, settings.limits)
+        _, labels = splits[seed].drawn(draw)
         return len(np.unique(labels[labels >= 0])) > 1 and len(splits[seed].tested(draw.target)) > 0
 
     return [experiment for experiment in experiments if is_possible(experiment.seed, experiment.draw)]

@@ -8,12 +8,13 @@ import numpy as np
 
 from driftcat.evaluation.baseline import pooled_guesses
 from driftcat.evaluation.corpus import Split, digest
+from driftcat.evaluation.harness import fit_archive
 from driftcat.evaluation.protocols import Experiment
-from driftcat.methods import method_named
 from driftcat.methods.contract import TopicJob
 from driftcat.methods.inline import InlineCluster
 from driftcat.model.period import Period
 from driftcat.settings import Settings
+from driftcat.settings.methods import BASELINE, METHODS
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Outcome:
     pseudo_labels: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
 
-class Bench(NamedTuple):
+class Shared(NamedTuple):
     """What the experiments of one seed share. `topics` holds the LDA fits made so far, by `topic_key`."""
 
     split: Split
@@ -39,30 +40,33 @@ def topic_key(job: TopicJob) -> str:
     return digest(matrix.data, matrix.indices, matrix.indptr, replace(job, frequencies=None))
 
 
-def run_trial(bench: Bench, experiment: Experiment) -> Outcome | dict[str, TopicJob]:
+def run_trial(shared: Shared, experiment: Experiment) -> Outcome | dict[str, TopicJob]:
     """The outcome, or else the LDA fits that it needs first. An executor cannot start a Spark job of its own."""
-    split, target = bench.split, experiment.draw.target
-    settings = experiment.variant.settings(bench.settings, experiment.seed)
+    split, target = shared.split, experiment.draw.target
+    settings = experiment.variant.settings(shared.settings, experiment.seed)
     words = str(settings.method_text.words)
-    training, rows = split.training_set(experiment.draw, words, settings.limits)
-    test_rows = split.tested(target)
+    archive, test_rows = split.archive(experiment.draw, words), split.tested(target)
     documents, years = split.documents[words].take(test_rows), split.years[test_rows]
-    if experiment.variant.method == "pooled":
+    if experiment.variant.method == BASELINE:
+        training, _ = archive.sample([target], settings)
         return Outcome(pooled_guesses(training, documents, settings.seed).astype(np.int16))
 
-    # The weighting function is centred on the test article's own year.
-    is_weighted = settings.method in ("tts", "salles")
-    periods = [Period(year, year) for year in np.unique(years).tolist()] if is_weighted else [target]
+    periods = None if experiment.variant.planned else _papers_periods(experiment, np.union1d(archive.years, years))
     try:
-        fits = method_named(settings.method)(training, periods, settings, _KnownTopics(bench.topics))
+        fitted = fit_archive(archive, settings, years, periods, _KnownTopics(shared.topics))
     except _TopicsNeeded as needed:
         return needed.args[0]
-    guesses = np.zeros(len(test_rows), np.int16)
-    for fit in fits:
-        own = fit.model.period.holds(years)
-        guesses[own] = fit.model.classify(documents.take(own).compacted())[0]
-    last = fits[-1]
-    return Outcome(guesses, last.choices, rows[last.pseudo_labels.rows], last.pseudo_labels.labels)
+    guesses, last = fitted.classify(documents, years)[0].astype(np.int16), fitted.fits[-1]
+    pseudo_rows = np.asarray(archive.ids)[fitted.rows[last.pseudo_labels.rows]]
+    return Outcome(guesses, last.choices, pseudo_rows, last.pseudo_labels.labels)
+
+
+def _papers_periods(experiment: Experiment, years: np.ndarray) -> list[Period]:
+    """Both papers take each year by itself. Years that are tested together share a model, unless it weights by time."""
+    target, singles = experiment.draw.target, [Period(year, year) for year in years.tolist()]
+    if METHODS[experiment.variant.method].is_time_weighted:
+        return singles
+    return sorted([target, *(year for year in singles if not target.first <= year.first <= target.last)])
 
 
 class _TopicsNeeded(Exception):

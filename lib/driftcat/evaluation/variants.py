@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from driftcat.methods.papers.tuning import changed
 from driftcat.settings import Settings
+from driftcat.settings.methods import BASELINE
 
 
 class Variant(NamedTuple):
@@ -13,22 +14,24 @@ class Variant(NamedTuple):
     terms: tuple[tuple[str, Any], ...] = ()
     # The source years' unlabelled articles get their true labels, in place of LDA's.
     true_labels: bool = False
+    # The periods are the planner's, as in `reindex`. Otherwise they are the paper's: one for each year.
+    planned: bool = False
 
     def but(self, name: str, **papers: Any) -> "Variant":
         return self._replace(name=name, papers=(*self.papers, *papers.items()))
 
     def settings(self, base: Settings, seed: int) -> Settings:
         """The pooled baseline is no method of the product's, and reads text as the default method does."""
-        method = "adaptive" if self.method == "pooled" else self.method
+        method = ADAPTIVE.method if self.method == BASELINE else self.method
         settings = base.model_copy(update={"method": method, "seed": seed})
         # Only categories are compared, and calibration changes none.
         settings = changed(settings, "papers", **dict(self.papers), calibrate=False)
         return changed(settings, "terms", **dict(self.terms))
 
 
-POOLED = Variant("Pooled TF-IDF", "pooled")
-ADAPTIVE = Variant("adaptive", "adaptive")
-YARDSTICKS = (POOLED, ADAPTIVE)
+POOLED = Variant("Pooled TF-IDF", BASELINE)
+ADAPTIVE = Variant("adaptive", "adaptive", planned=True)
+REFERENCES = (POOLED, ADAPTIVE)
 
 # The 2015 paper's names: /w is with temporal selection, and /wo without.
 LEARNERS_2015 = {"SVM": "svm", "bSVM": "biased-svm", "TrAdaB": "tradaboost", "TbTL": "tbtl"}
@@ -56,4 +59,4 @@ OTHER_LEARNERS = tuple(
     for weights, variant in {"no weights": KNN, "Salles": SALLES, "TTS": TTS}.items()
 )
 
-ROLLING = (*YARDSTICKS, TBTL._replace(name="TbTL"), TTS)
+ROLLING = (*REFERENCES, TBTL._replace(name="TbTL", planned=True), TTS._replace(planned=True))

@@ -3,15 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from driftcat.settings.methods import METHODS
+
 if TYPE_CHECKING:
     from driftcat.methods.contract import Method
 
-MODULES = {
-    "adaptive": "adaptive",
-    **dict.fromkeys(["tbtl", "tradaboost", "biased-svm", "svm"], "papers.transfer"),
-    **dict.fromkeys(["tts", "salles", "knn"], "papers.temporal"),
-}
+MODULES = METHODS
 
 
 def method_named(name: str) -> "Method":
-    return import_module(f"{__name__}.{MODULES[name]}").fit
+    return import_module(f"{__name__}.{METHODS[name].module}").fit

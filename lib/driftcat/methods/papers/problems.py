@@ -15,6 +15,7 @@ from driftcat.methods.contract import Cluster, TrainingSet
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS, MethodDescription
 from driftcat.settings.papers import TermSettings
 
 FOLDS = 5
@@ -71,6 +72,10 @@ class Problem:
     examples: Examples
     statistics: Statistics
     settings: Settings
+
+    @property
+    def method(self) -> MethodDescription:
+        return METHODS[self.settings.method]
 
     @cached_property
     def columns(self) -> np.ndarray:

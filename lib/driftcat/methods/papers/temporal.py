@@ -20,10 +20,11 @@ from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.scorer import LinearScorer, Scorer
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 
 
 def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Fit]:
-    if settings.method == "knn":
+    if not METHODS[settings.method].is_time_weighted:
         settings = changed(settings, "terms", dependent=0)
     return fit_periods(training, periods, settings, cluster, _train)
 
@@ -35,15 +36,15 @@ def _train(training: TrainingSet, problems: Sequence[Problem], cluster: Cluster)
 
 
 def _model(training: TrainingSet, frequencies: sparse.csr_array, problem: Problem) -> Trained:
-    method, papers = problem.settings.method, problem.settings.papers
+    method, papers = problem.method, problem.settings.papers
     rows, labels, count = problem.examples.rows, problem.examples.labels, len(training.categories)
     vectors, row_weights = frequencies[rows][:, problem.columns], np.ones(len(rows))
     choices: dict[str, Any] = {"learner": papers.learner}
-    if method != "knn":
+    if method.is_time_weighted:
         choices["weighting"] = problem.statistics.weighting._asdict()
-    if method == "salles":
+    if method.weights_by_time == "articles":
         row_weights = problem.statistics.weighting(problem.period.distance(training.years[rows]))
-    elif method == "tts" and papers.selection:
+    elif method.weights_by_time == "terms" and papers.selection:
         selected = problem.statistics.selected(problem.settings.terms)
         dependent = selected.take(selected.dependent)
         distances = problem.period.distance(dependent.years)

@@ -20,6 +20,7 @@ from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.scorer import LinearScorer
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 
 # The margin of a category with no training article: well below any that a fitted SVM prefers.
 ABSENT_MARGIN = -10.0
@@ -91,19 +92,19 @@ def _plan(training: TrainingSet, used: np.ndarray, problem: Problem) -> _Plan:
 def _fit_category(shared: _Shared, item: tuple[int, int]) -> _Binary:
     position, category = item
     plan, vectors = shared.plans[position], shared.vectors(position)
-    method, papers, seed = plan.settings.method, plan.settings.papers, plan.settings.seed
+    method, papers, seed = METHODS[plan.settings.method], plan.settings.papers, plan.settings.seed
     positive = np.isin(plan.rows, plan.examples.rows[plan.examples.labels == category])
     if not positive.any():
         return _Binary(np.zeros(len(plan.columns), np.float32), ABSENT_MARGIN)
     # SVM-light's default C, which suits raw frequencies of any length of article.
     unit = 1 / max(1.0, np.square(vectors.data, dtype=float).sum() / len(positive))
-    if method in ("svm", "biased-svm"):
+    if method.vote is None:
         biased = papers.biased_costs[0] * np.where(positive, papers.positive_factors[0], 1)
-        svm = fit_svm(vectors, positive, unit * (papers.cost if method == "svm" else biased), seed=seed)
+        svm = fit_svm(vectors, positive, unit * (biased if method.biased else papers.cost), seed=seed)
         return _Binary(svm.weights, svm.intercept)
-    boosting = Boosting(papers.rounds, unit * papers.cost, method == "tbtl", papers.soft_errors)
+    boosting = Boosting(papers.rounds, unit * papers.cost, method.removes_outliers, papers.soft_errors)
     rounds = boost(vectors, positive, plan.is_target, boosting, seed=seed)
-    weights, intercept = rounds.combined("all" if method == "tbtl" else "later half")
+    weights, intercept = rounds.combined(method.vote)
     return _Binary(weights, intercept, len(rounds), rounds.outliers, rounds.stop)
 
 
@@ -111,11 +112,11 @@ def _model(training: TrainingSet, problem: Problem, binaries: Sequence[_Binary])
     terms = training.documents.terms.take(problem.columns)
     vectoriser = Vectoriser(terms, np.ones(len(terms), np.float32), sublinear=False, unit_length=False)
     scorer = LinearScorer(np.column_stack([b.weights for b in binaries]), np.array([b.intercept for b in binaries]))
-    method, papers = problem.settings.method, problem.settings.papers
+    method, papers = problem.method, problem.settings.papers
     choices: dict[str, Any] = {}
-    if method == "biased-svm":
+    if method.biased:
         choices = {"cost": papers.biased_costs[0], "positive_factor": papers.positive_factors[0]}
-    elif method != "svm":
+    elif method.vote:
         choices = {
             "mean_rounds": round(float(np.mean([binary.rounds for binary in binaries])), 1),
             "outliers": sum(binary.outliers for binary in binaries),

@@ -10,6 +10,7 @@ from driftcat.methods.contract import Cluster, TrainingSet
 from driftcat.methods.papers.problems import Examples, Learner, Problem, Statistics
 from driftcat.model.period import Period
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 
 # With fewer articles in a fold, the choice would be chance.
 FEWEST_TO_TUNE = 20
@@ -62,15 +63,15 @@ def _term_sizes(settings: Settings) -> list[Settings]:
 
 
 def _learner_settings(settings: Settings) -> list[Settings]:
-    papers = settings.papers
-    if settings.method == "biased-svm":
+    method, papers = METHODS[settings.method], settings.papers
+    if method.biased:
         pairs = product(papers.biased_costs, papers.positive_factors)
         return [changed(settings, "papers", biased_costs=(c,), positive_factors=(j,)) for c, j in pairs]
-    if settings.method in ("tts", "salles", "knn") and papers.learner == "knn":
+    if method.weights_by_time and papers.learner == "knn":
         return [changed(settings, "papers", neighbours=(count,)) for count in papers.neighbours]
     return [settings]
 
 
 def _without_boosting(settings: Settings) -> Settings:
     """Thirty rounds for each candidate would cost more than the model itself, so their base learner stands in."""
-    return settings.model_copy(update={"method": "svm"}) if settings.method in ("tbtl", "tradaboost") else settings
+    return settings.model_copy(update={"method": "svm"}) if METHODS[settings.method].vote else settings

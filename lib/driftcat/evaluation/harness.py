@@ -1,0 +1,123 @@
+"""A first build and `predict` on articles in memory, with no Spark. Every accuracy figure is measured through this.
+
+The periods, the sample's shares and the methods are those of `reindex`. Only the random draw differs, so a figure
+from here differs from the job's as one seed does from another.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from driftcat.features.counts import TermCounts
+from driftcat.features.documents import Documents
+from driftcat.methods import method_named
+from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
+from driftcat.methods.contract import UNLABELLED, Cluster, Fit, TrainingSet
+from driftcat.methods.inline import InlineCluster
+from driftcat.methods.periods import plan_periods
+from driftcat.methods.sample_shares import sample_shares
+from driftcat.model.period import Period, nearest_period, years_by_period
+from driftcat.settings import Settings
+
+
+@dataclass(frozen=True)
+class TokenisedArchive:
+    """What a store would hold, in any order. `labels` has positions in `categories`, or UNLABELLED."""
+
+    documents: Documents
+    years: np.ndarray
+    labels: np.ndarray
+    categories: tuple[str, ...]
+    # A mask of the labels that `label-next` asked for because a model doubted the article.
+    picked_by_model: np.ndarray | None = None
+    # Small distinct numbers, by default the positions. An article draws the same lot in any archive that it is in.
+    ids: np.ndarray | None = None
+
+    def sample(self, periods: Sequence[Period], settings: Settings) -> tuple[TrainingSet, np.ndarray]:
+        """The training set for these periods, and its rows in the archive."""
+        limits, ids = settings.limits, np.arange(len(self.years)) if self.ids is None else self.ids
+        picked = np.zeros(len(ids), bool) if self.picked_by_model is None else self.picked_by_model
+        shares = sample_shares(self.counts(settings), periods, limits)
+        draws, order = np.random.default_rng([settings.seed, 2]).random((ids.max() + 1, 2))[ids].T
+        rows = np.flatnonzero(picked | (draws < [shares.get(cell, 0) for cell in self._cells]))
+        rows = rows[np.argsort(order[rows])]
+
+        labelled = self.labels != UNLABELLED
+        counts = TermCounts.of(self.documents.take(labelled).compacted(), self.labels[labelled], self.years[labelled])
+        documents = _openings(self.documents.take(rows), limits.terms_per_article).compacted()
+        counts = counts.commonest(limits.vocabulary)
+        return TrainingSet(documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts), rows
+
+    def counts(self, settings: Settings) -> ArchiveCounts:
+        years, year_of, sizes = np.unique(self.years, return_inverse=True, return_counts=True)
+        terms = np.bincount(year_of, np.minimum(np.diff(self.documents.offsets), settings.limits.terms_per_article))
+        return ArchiveCounts(
+            [
+                ArticleGroup(int(year), 1, int(size), int(sum_))
+                for year, size, sum_ in zip(years, sizes, terms, strict=True)
+            ],
+            [LabelGroup(year, 1, size, name, name) for (name, year), size in Counter(self._cells).items() if name],
+        )
+
+    @cached_property
+    def _cells(self) -> list[tuple[str | None, int]]:
+        names = np.array([*self.categories, None], object)[self.labels]
+        return list(zip(names.tolist(), self.years.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class FittedArchive:
+    """The planned periods, the fits of those that were wanted, and the archive's rows that the fits' rows stand for."""
+
+    periods: list[Period]
+    fits: list[Fit]
+    rows: np.ndarray
+
+    def classify(self, documents: Documents, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each article's category, by position, and its confidence, from the model of its own or the nearest period."""
+        models = {fit.model.period: fit.model for fit in self.fits}
+        owners = nearest_period(self.periods, years)
+        labels, confidence = np.zeros(len(years), np.int64), np.zeros(len(years))
+        for owner in np.unique(owners):
+            own = owners == owner
+            labels[own], confidence[own] = models[self.periods[owner]].classify(documents.take(own).compacted())
+        return labels, confidence
+
+
+def fit_archive(
+    archive: TokenisedArchive,
+    settings: Settings,
+    years: Collection[int] | np.ndarray | None = None,
+    periods: Sequence[Period] | None = None,
+    cluster: Cluster | None = None,
+) -> FittedArchive:
+    """Plan, sample and fit, as a first `reindex` does.
+
+    `years` are those of the articles to be classified, and spare the fits that none of them needs. `periods` takes the
+    place of the planner, for a protocol that lays down what is fitted. With no `cluster`, LDA is scikit-learn's.
+    """
+    if periods is None:
+        counts = archive.counts(settings)
+        periods = plan_periods(counts.articles, counts.labels, settings.periods)
+    training, rows = archive.sample(periods, settings)
+    wanted = list(periods)
+    if years is not None:
+        wanted = [period for period, own in years_by_period(periods, set(years)).items() if own]
+    fits = method_named(settings.method)(training, wanted, settings, cluster or InlineCluster())
+    return FittedArchive(list(periods), fits, rows)
+
+
+def _openings(documents: Documents, most_terms: int) -> Documents:
+    lengths = np.diff(documents.offsets)
+    if lengths.max(initial=0) <= most_terms:
+        return documents
+    places = np.arange(len(documents.term_ids)) - np.repeat(documents.offsets[:-1], lengths)
+    return replace(
+        documents,
+        term_ids=documents.term_ids[places < most_terms],
+        offsets=np.concatenate([[0], np.cumsum(np.minimum(lengths, most_terms))]),
+        title_lengths=np.minimum(documents.title_lengths, most_terms),
+    )
