@@ -8,13 +8,10 @@ from pathlib import Path
 from driftcat.errors import SettingsError
 from driftcat.settings.text import TextSettings
 
-# Raise this with any change to text/ that gives other terms for the same text.
-ALGORITHM_VERSION = "1"
-
 
 def tokenizer_identity(settings: TextSettings) -> dict[str, str]:
     return {
-        "algorithm": ALGORITHM_VERSION,
+        "algorithm": str(settings.rules),
         "sudachipy": version("sudachipy"),
         "dictionary": version("sudachidict-core"),
         "analysis": settings.analysis,
