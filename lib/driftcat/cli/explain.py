@@ -9,9 +9,10 @@ import click
 from driftcat.cli.options import Invocation, command, store_option
 
 if TYPE_CHECKING:
-    from driftcat.commands.explain import Candidate, Explanation
+    from driftcat.commands.explain import Explanation
+    from driftcat.model.explanation import Candidate
 
-KINDS = {"lasting": "lasting", "period": "of its period"}
+KINDS = {"lasting": "lasting", "period": "of its period", None: ""}
 # A terminal would obey these in an article's title.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -25,7 +26,7 @@ def explain(call: Invocation, article_id: str, store: str, as_json: bool) -> Non
     snapshot = call.snapshot(store)
     from driftcat.commands import explain as explanation
 
-    found = explanation.explain(snapshot, article_id)
+    found = explanation.explain(snapshot, article_id, call.overrides)
     if as_json:
         click.echo(json.dumps(asdict(found), ensure_ascii=False, indent=2))
     else:
@@ -39,12 +40,12 @@ def _lines(found: "Explanation") -> Iterator[str]:
     yield ""
     if found.category is None:
         yield f"No category from {found.model}. {found.reason}"
-        return
-    yield f"{found.category}, with confidence {found.confidence:.2f}, from {found.model}"
-    yield from _evidence_lines(found)
+    else:
+        yield f"{found.category}, with confidence {found.confidence:.2f}, from {found.model}"
+        yield from _evidence_lines(found)
     for other in found.runners_up:
         yield ""
-        yield f"Runner-up: {other.category}, {other.probability:.2f}"
+        yield f"{'Runner-up' if found.category else 'Candidate'}: {other.category}, {other.probability:.2f}"
         yield from _evidence_lines(other)
 
 

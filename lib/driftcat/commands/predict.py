@@ -1,13 +1,12 @@
 """Categorising articles with a store's models, and leaving the store as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.encoder.packed import PackedEncoder
 from driftcat.errors import InputError
 from driftcat.ingest.screening import (
     Source,
@@ -19,20 +18,23 @@ from driftcat.ingest.screening import (
     with_hashes,
 )
 from driftcat.ingest.tokenising import with_tokens
-from driftcat.readers.frames import read_records
-from driftcat.readers.listing import list_inputs
+from driftcat.model.model_set import check_top
+from driftcat.readers.inputs import read_inputs
 from driftcat.readers.records import Kind
 from driftcat.runtime.executors import check_executors
 from driftcat.scoring.encoding import encoding_with
 from driftcat.scoring.scores import score
 from driftcat.settings import Settings
-from driftcat.settings.loading import Override, resolve
-from driftcat.store.compatibility import check_incremental
+from driftcat.settings.loading import Override
 from driftcat.store.encoder import stored_encoder
+from driftcat.store.models import settings_for_predicting
 from driftcat.store.snapshot import Snapshot
 from driftcat.writers.frames import write_frame
+from driftcat.writers.output import check_output
 
 PREDICTION_COLUMNS = ["id", "date", "category", "confidence", "model", "reason"]
+LIST_COLUMNS = ["categories", "confidences"]
+SPREADSHEET_SUFFIXES = (".csv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -43,28 +45,25 @@ class Predicted:
     sources: dict[str, Source]
 
 
-def settings_for_predicting(snapshot: Snapshot, overrides: Sequence[Override]) -> Settings:
-    settings = resolve(overrides, snapshot.run.settings)
-    check_incremental(snapshot.run, settings)
-    return settings
-
-
 def predict_files(
-    inputs: Sequence[str], snapshot: Snapshot, overrides: Sequence[Override], output: str
+    inputs: Sequence[str], snapshot: Snapshot, overrides: Sequence[Override], output: str, top: int | None = None
 ) -> dict[str, Source]:
-    settings, spark = settings_for_predicting(snapshot, overrides), snapshot.spark
-    files = list_inputs(spark, inputs, skip=snapshot.store.root)
-    records = read_records(spark, files, settings.read).persist(StorageLevel.DISK_ONLY)
+    settings = settings_for_predicting(snapshot, overrides)
+    records = read_inputs(snapshot.spark, inputs, settings.read, skip=snapshot.store.root)
+    records.persist(StorageLevel.DISK_ONLY)
+    # Without `top` the lists only repeat two other columns, and in a cell they would do so as JSON.
+    without_lists = top is None and check_output(output) in SPREADSHEET_SUFFIXES
     try:
-        predicted = predict(records, snapshot, settings)
-        write_frame(predicted.predictions, output)
+        predicted = predict(records, snapshot, settings, top)
+        write_frame(predicted.predictions.select(PREDICTION_COLUMNS if without_lists else "*"), output)
     finally:
         records.unpersist()
     return predicted.sources
 
 
-def predict(records: DataFrame, snapshot: Snapshot, settings: Settings) -> Predicted:
+def predict(records: DataFrame, snapshot: Snapshot, settings: Settings, top: int | None = None) -> Predicted:
     """`records` is read several times, so cache it if it is costly."""
+    check_top(top)
     check_executors(records.sparkSession)
     records = rejected_where(records, is_kind(Kind.LABEL), F.lit("It has no text."))
     sources = screen(with_hashes(records))
@@ -73,24 +72,24 @@ def predict(records: DataFrame, snapshot: Snapshot, settings: Settings) -> Predi
     records = records.where(~from_sources(path for path, source in sources.items() if source.problem))
     years = {year for source in sources.values() if not source.problem for year in source.years}
     articles = records.where(is_kind(Kind.ARTICLE)).select("id", "date", "year", "title", "text")
+    encode: Callable[[DataFrame], DataFrame] | None = None
     if encoder := stored_encoder(snapshot):
-        predictions = _score_encoded(articles, years, snapshot, settings, encoder)
-    else:
-        predictions = score(articles, years, snapshot, prepare=lambda frame: with_tokens(frame, settings.method_text))
+        articles, encode = _spread(articles), encoding_with(encoder, records.sparkSession)
+
+    def prepare(frame: DataFrame) -> DataFrame:
+        tokenised = with_tokens(frame, settings.method_text)
+        return encode(tokenised) if encode else tokenised
+
+    predictions = score(articles, years, snapshot, prepare, settings, top)
     if any(source.rejects for source in sources.values()):
-        bad = records.where(is_kind(Kind.REJECT) & F.col("id").isNotNull()).select("id", "reason")
+        bad = records.where(is_kind(Kind.REJECT) & F.col("id").isNotNull())
+        bad = bad.select("id", "reason", *(F.array().alias(name) for name in LIST_COLUMNS))
         predictions = predictions.unionByName(bad, allowMissingColumns=True)
-    return Predicted(predictions.select(PREDICTION_COLUMNS), sources)
+    return Predicted(predictions.select(*PREDICTION_COLUMNS, *LIST_COLUMNS), sources)
 
 
-def _score_encoded(
-    articles: DataFrame, years: set[int], snapshot: Snapshot, settings: Settings, encoder: PackedEncoder
-) -> DataFrame:
+def _spread(articles: DataFrame) -> DataFrame:
     """Encoding is slow enough to be worth spreading even one small file over every core. Ranges keep the order."""
-    spark, placed = articles.sparkSession, articles.withColumn("place", F.monotonically_increasing_id())
-    tasks = max(spark.sparkContext.defaultParallelism, articles.rdd.getNumPartitions())
-    spread, encode = (
-        placed.repartitionByRange(tasks, "place").sortWithinPartitions("place"),
-        encoding_with(encoder, spark),
-    )
-    return score(spread, years, snapshot, prepare=lambda frame: encode(with_tokens(frame, settings.method_text)))
+    tasks = max(articles.sparkSession.sparkContext.defaultParallelism, articles.rdd.getNumPartitions())
+    placed = articles.withColumn("place", F.monotonically_increasing_id())
+    return placed.repartitionByRange(tasks, "place").sortWithinPartitions("place")

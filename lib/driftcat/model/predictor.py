@@ -1,8 +1,9 @@
 """Categorising with an exported model, in this process. No Spark."""
 
+import functools
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -11,14 +12,15 @@ import numpy as np
 from driftcat.encoder.packed import PackedEncoder
 from driftcat.errors import InputError, SetupError
 from driftcat.features.documents import Documents
-from driftcat.model.answers import answers
+from driftcat.model.explanation import ExplainedPrediction, explain_prediction
 from driftcat.model.model_file import ModelFile
-from driftcat.model.period import Period, nearest_period
-from driftcat.model.period_model import PeriodModel
-from driftcat.model.prediction import model_name
+from driftcat.model.model_set import ModelSet, check_top
+from driftcat.model.period import Period
+from driftcat.model.prediction import Prediction
 from driftcat.readers.dates import FileDates
 from driftcat.readers.rows import BadFile, BadRecord
 from driftcat.readers.values import plain_text, without_surrogates
+from driftcat.settings.publishing import PublishingSettings
 from driftcat.settings.reading import ReadSettings
 from driftcat.settings.text import TextSettings
 from driftcat.text.tokenizer import tokenizer_for
@@ -27,15 +29,11 @@ from driftcat.text.versions import tokenizer_identity
 
 BATCH_ARTICLES = 5_000
 
+Texts = Iterable[str | None]
+Dates = Iterable[str | int | date]
 
-@dataclass(frozen=True)
-class Prediction:
-    """An article with no term that the model knows has no category or confidence, and a `reason`."""
-
-    category: str | None
-    confidence: float | None
-    model: str
-    reason: str | None
+# Equal encoders would be compared byte by byte at every call, to find their session. One object is not.
+_encoder_from = functools.lru_cache(maxsize=1)(PackedEncoder.from_bytes)
 
 
 class Model:
@@ -43,13 +41,13 @@ class Model:
 
     def __init__(self, file: ModelFile) -> None:
         self._file = file
-        self._read = ReadSettings.model_validate(file.settings["read"])
+        self.read_settings = ReadSettings.model_validate(file.settings["read"])
         text = with_dictionary(TextSettings.model_validate(file.settings["text"]), file.user_dictionary)
         _check_tokenizer(file.tokenizer, tokenizer_identity(text))
         self._tokenizer = tokenizer_for(text)
-        self._encoder = PackedEncoder.from_bytes(file.encoder) if file.encoder else None
-        self._periods = sorted(file.models)
-        self._unpacked: dict[Period, PeriodModel] = {}
+        self._encoder = _encoder_from(file.encoder) if file.encoder else None
+        publishing = PublishingSettings.model_validate(file.settings.get("publishing", {}))
+        self._models = ModelSet(file.settings["method"], file.models, publishing.min_confidence)
 
     @property
     def categories(self) -> list[str]:
@@ -60,39 +58,49 @@ class Model:
         """The store's run that it was exported from."""
         return self._file.run
 
+    @property
+    def periods(self) -> list[Period]:
+        """The years that have a model of their own, oldest first."""
+        return sorted(self._file.models)
+
     def predict(
-        self,
-        texts: Iterable[str | None],
-        dates: Iterable[str | int | date] | None = None,
-        titles: Iterable[str | None] | None = None,
+        self, texts: Texts, dates: Dates | None = None, titles: Texts | None = None, top: int | None = None
     ) -> list[Prediction]:
-        """A prediction for each text, by the model of its date's period, or with no dates by the newest model."""
+        """A prediction for each text, by the model of its date's period, or with no dates by the newest model.
+
+        With `top`, each lists that many of its likeliest categories.
+        """
+        check_top(top)
+        batches = self._batches(texts, dates, titles)
+        return [found for documents, years in batches for found in self._models.predict(documents, years, top)]
+
+    def explain(
+        self, texts: Texts, dates: Dates | None = None, titles: Texts | None = None, top: int | None = None
+    ) -> list[ExplainedPrediction]:
+        """As `predict`, with the terms behind each answer and its runners-up."""
+        check_top(top)
+        return [
+            explain_prediction(self._models, documents.take(np.array([row])).compacted(), year, top)
+            for documents, years in self._batches(texts, dates, titles)
+            for row, year in enumerate(years)
+        ]
+
+    def _batches(
+        self, texts: Texts, dates: Dates | None, titles: Texts | None
+    ) -> Iterator[tuple[Documents, list[int]]]:
         bodies = _strings(_listed(texts, "texts"), "text")
         heads = [""] * len(bodies) if titles is None else _strings(_listed(titles, "titles", len(bodies)), "title")
-        newest = [self._periods[-1].last] * len(bodies)
+        newest = [self.periods[-1].last] * len(bodies)
         years = newest if dates is None else self._years(_listed(dates, "dates", len(bodies)))
-        owners = nearest_period(self._periods, np.array(years, int))
-        found: dict[int, Prediction] = {}
-        for owner in set(owners.tolist()):
-            own = np.flatnonzero(owners == owner).tolist()
-            for start in range(0, len(own), BATCH_ARTICLES):
-                rows = own[start : start + BATCH_ARTICLES]
-                batch = self._predict(self._periods[owner], [heads[i] for i in rows], [bodies[i] for i in rows])
-                found.update(zip(rows, batch, strict=True))
-        return [found[row] for row in range(len(bodies))]
-
-    def _predict(self, period: Period, titles: list[str], texts: list[str]) -> list[Prediction]:
-        if period not in self._unpacked:
-            self._unpacked[period] = PeriodModel.from_bytes(self._file.models[period])
-        name = model_name(self._file.settings["method"], period)
-        documents = Documents.from_tokens(self._tokenizer.tokenize_batch(titles, texts))
-        if self._encoder:
-            documents = replace(documents, embeddings=self._encoder.encode(titles, texts))
-        columns = answers(self._unpacked[period], name, documents)
-        return list(map(Prediction, *(column.to_pylist() for column in columns.values())))
+        for start in range(0, len(bodies), BATCH_ARTICLES):
+            rows = slice(start, start + BATCH_ARTICLES)
+            documents = Documents.from_tokens(self._tokenizer.tokenize_batch(heads[rows], bodies[rows]))
+            if self._encoder:
+                documents = replace(documents, embeddings=self._encoder.encode(heads[rows], bodies[rows]))
+            yield documents, years[rows]
 
     def _years(self, dates: list[object]) -> list[int]:
-        reader, years = FileDates(self._read, lambda: dates), []
+        reader, years = FileDates(self.read_settings, lambda: dates), []
         for position, value in enumerate(dates):
             try:
                 # pandas' missing date is a datetime that differs from itself.

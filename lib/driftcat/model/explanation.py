@@ -1,0 +1,89 @@
+"""The terms behind a prediction."""
+
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Literal
+
+from driftcat.features.documents import Documents
+from driftcat.model.model_set import ModelSet, likeliest
+from driftcat.model.period_model import PeriodModel
+from driftcat.model.prediction import Prediction
+
+RUNNERS_UP = 3
+TERMS = 10
+RUNNER_UP_TERMS = 3
+WEIGHT_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Term:
+    term: str
+    # What it adds to the category's score.
+    weight: float
+    # Only a store can tell, from its counts by year.
+    kind: Literal["lasting", "period"] | None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    category: str
+    probability: float
+    terms: list[Term]
+    # What the sentence encoder adds to the category's score, if one is in use.
+    encoder_weight: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainedPrediction(Prediction):
+    """`terms` speak for `category`. If the minimum confidence withheld that, it is the first of the runners-up."""
+
+    terms: list[Term]
+    encoder_weight: float | None
+    runners_up: list[Candidate]
+
+
+def explain_prediction(
+    models: ModelSet, document: Documents, year: int, top: int | None = None, lasting: Container[str] | None = None
+) -> ExplainedPrediction:
+    """For one article. `lasting` holds those of its words that keep their meaning over the years, if that is known."""
+    (prediction,) = models.predict(document, [year], top)
+    model = models.model(*models.periods_of([year]))
+    ((categories, probabilities),) = likeliest(model, document, 1 + RUNNERS_UP)
+    candidates = [
+        _candidate(model, document, category, probability, RUNNER_UP_TERMS if rank else TERMS, lasting)
+        for rank, (category, probability) in enumerate(zip(categories, probabilities, strict=True))
+    ]
+    if prediction.category is None:
+        return ExplainedPrediction(**vars(prediction), terms=[], encoder_weight=None, runners_up=candidates)
+    chosen, *others = candidates
+    return ExplainedPrediction(
+        **vars(prediction), terms=chosen.terms, encoder_weight=chosen.encoder_weight, runners_up=others
+    )
+
+
+def _candidate(
+    model: PeriodModel,
+    document: Documents,
+    category: str,
+    probability: float,
+    most_terms: int,
+    lasting: Container[str] | None,
+) -> Candidate:
+    position = model.categories.index(category)
+    terms = [
+        Term(word, round(weight, WEIGHT_DIGITS), None if lasting is None else "lasting" if word in lasting else "period")
+        for word, weight in _by_word(model.contributions(document, position))[:most_terms]
+    ]
+    of_encoder = model.encoder_contribution(document, position)
+    for_it = [term for term in terms if term.weight > 0]
+    return Candidate(category, probability, for_it, of_encoder and round(of_encoder, WEIGHT_DIGITS))
+
+
+def _by_word(contributions: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    """The largest first. A pair's weight is shared between its words, or each word would be listed three times."""
+    weights: dict[str, float] = defaultdict(float)
+    for term, weight in contributions:
+        for word in (words := term.split()):
+            weights[word] += weight / len(words)
+    return sorted(weights.items(), key=lambda item: -item[1])
