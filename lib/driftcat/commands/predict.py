@@ -1,6 +1,6 @@
 """Categorising articles with a store's models, and leaving the store as it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pyspark import StorageLevel
@@ -72,20 +72,27 @@ def predict(records: DataFrame, snapshot: Snapshot, settings: Settings, top: int
     records = records.where(~from_sources(path for path, source in sources.items() if source.problem))
     years = {year for source in sources.values() if not source.problem for year in source.years}
     articles = records.where(is_kind(Kind.ARTICLE)).select("id", "date", "year", "title", "text")
-    encode: Callable[[DataFrame], DataFrame] | None = None
-    if encoder := stored_encoder(snapshot):
-        articles, encode = _spread(articles), encoding_with(encoder, records.sparkSession)
-
-    def prepare(frame: DataFrame) -> DataFrame:
-        tokenised = with_tokens(frame, settings.method_text)
-        return encode(tokenised) if encode else tokenised
-
-    predictions = score(articles, years, snapshot, prepare, settings, top)
+    predictions = predict_articles(articles, years, snapshot, settings, top)
     if any(source.rejects for source in sources.values()):
         bad = records.where(is_kind(Kind.REJECT) & F.col("id").isNotNull())
         bad = bad.select("id", "reason", *(F.array().alias(name) for name in LIST_COLUMNS))
         predictions = predictions.unionByName(bad, allowMissingColumns=True)
     return Predicted(predictions.select(*PREDICTION_COLUMNS, *LIST_COLUMNS), sources)
+
+
+def predict_articles(
+    articles: DataFrame, years: Collection[int], snapshot: Snapshot, settings: Settings, top: int | None = None
+) -> DataFrame:
+    """Tokenise, encode and score rows of `id`, `date`, `year`, `title` and `text`, whose years are given."""
+    encode = None
+    if encoder := stored_encoder(snapshot):
+        articles, encode = _spread(articles), encoding_with(encoder, articles.sparkSession)
+
+    def prepare(frame: DataFrame) -> DataFrame:
+        tokenised = with_tokens(frame, settings.method_text)
+        return encode(tokenised) if encode else tokenised
+
+    return score(articles, years, snapshot, prepare, settings, top)
 
 
 def _spread(articles: DataFrame) -> DataFrame:

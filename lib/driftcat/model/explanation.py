@@ -72,7 +72,9 @@ def _candidate(
 ) -> Candidate:
     position = model.categories.index(category)
     terms = [
-        Term(word, round(weight, WEIGHT_DIGITS), None if lasting is None else "lasting" if word in lasting else "period")
+        Term(
+            word, round(weight, WEIGHT_DIGITS), None if lasting is None else "lasting" if word in lasting else "period"
+        )
         for word, weight in _by_word(model.contributions(document, position))[:most_terms]
     ]
     of_encoder = model.encoder_contribution(document, position)

@@ -1,0 +1,1 @@
+"""A read-only HTTP service around an exported model or a store's models. No Spark."""
