@@ -8,30 +8,16 @@ from datetime import UTC, date, datetime
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 
 import driftcat
 from driftcat.errors import InputError, SetupError
-from driftcat.model.model_file import ModelFile
-from driftcat.model.period import Period
-from driftcat.model.prediction import NO_TERMS
-from driftcat.settings.text import TextSettings
-from driftcat.text.versions import tokenizer_identity
-from made_up_models import model_that_knows
+from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS
+from made_up_model_file import FILE
 
-FILE = ModelFile(
-    run=3,
-    categories=["science", "society"],
-    settings={"method": "svm", "text": {}, "read": {"time_zone": "Asia/Tokyo"}},
-    tokenizer=tokenizer_identity(TextSettings()),
-    models={
-        period: model_that_knows(terms, period).to_bytes()
-        for period, terms in {
-            Period(2000, 2010): {"地震": "science", "学校": "society"},
-            Period(2011, 2020): {"地震": "society", "実験": "science"},
-        }.items()
-    },
-    user_dictionary=None,
-)
+# Its three terms each weigh 1/√3, and a score is multiplied by 4 before the softmax.
+MIXED = "地震と病院と実験"
+MIXED_PROBABILITIES = softmax(4 * np.array([2, 1, 0]) / np.sqrt(3))
 
 
 @pytest.fixture
@@ -61,6 +47,56 @@ def test_answers_keep_their_order_and_no_known_term_gives_no_guess(path):
     found = driftcat.load_model(path).predict(texts, [2015, 2005, 2015, 2005], titles=["", "", "地震", None])
     assert [prediction.category for prediction in found] == ["science", None, "society", "science"]
     assert found[1] == driftcat.Prediction(None, None, "svm:2000-2010", NO_TERMS)
+
+
+def test_the_lists_hold_the_category_given_or_the_likeliest(path):
+    model = driftcat.load_model(path)
+    given, unknown = model.predict([MIXED, "unknown"])
+    assert (given.categories, given.confidences) == (["society"], [given.confidence])
+    assert (unknown.categories, unknown.confidences) == ([], [])
+    assert len({given, given, unknown}) == 2
+    for top in (1, 2, 3, 99):
+        found, unknown = model.predict([MIXED, "unknown"], top=top)
+        assert found.categories == ["society", "science", "sports"][:top]
+        assert found.confidences == pytest.approx(MIXED_PROBABILITIES[:top], abs=1e-6)
+        assert (found.category, found.confidence, unknown.categories) == ("society", given.confidence, [])
+
+
+def test_of_equally_likely_categories_the_one_given_comes_first(path):
+    model = driftcat.load_model(path)
+    assert model.predict(["試合と実験"], top=3)[0].categories[0] == model.predict(["試合と実験"])[0].category
+
+
+@pytest.mark.parametrize("top", [0, -1, 1.5, "2", True])
+def test_top_is_a_positive_whole_number(path, top):
+    with pytest.raises(InputError, match="`top` takes"):
+        driftcat.load_model(path).predict(["地震"], top=top)
+
+
+def test_below_the_minimum_confidence_no_category_is_given(path):
+    def with_minimum(minimum):
+        replace(FILE, settings=FILE.settings | {"publishing": {"min_confidence": minimum}}).write(path)
+        return driftcat.load_model(path)
+
+    confidence = with_minimum(None).predict([MIXED])[0].confidence
+    assert with_minimum(confidence).predict([MIXED])[0].category == "society"
+    model = with_minimum(confidence + 1e-6)
+    withheld, sure, unknown = model.predict([MIXED, "地震", ""])
+    assert withheld == driftcat.Prediction(None, confidence, "svm:2011-2020", LOW_CONFIDENCE, [], [])
+    assert (sure.category, sure.reason, unknown.reason) == ("society", None, NO_TERMS)
+    (explained,) = model.explain([MIXED], top=2)
+    assert (explained.category, explained.terms, explained.categories) == (None, [], ["society", "science"])
+    assert [other.category for other in explained.runners_up] == ["society", "science", "sports"]
+
+
+def test_an_answer_is_explained_by_its_own_terms(path):
+    mixed, old, unknown = driftcat.load_model(path).explain([MIXED, "地震", "試合"], [2015, 2005, 2005])
+    # A term gives its 1/√3 to one category of three, which is two thirds of that above their mean.
+    assert {term.term: term.weight for term in mixed.terms} == {"地震": 0.385, "病院": 0.385}
+    runners_up = [(other.category, [term.term for term in other.terms]) for other in mixed.runners_up]
+    assert runners_up == [("science", ["実験"]), ("sports", [])]
+    assert (old.category, [(term.term, term.kind) for term in old.terms]) == ("science", [("地震", None)])
+    assert (unknown.reason, unknown.terms, unknown.runners_up) == (NO_TERMS, [], [])
 
 
 def test_with_no_dates_the_newest_model_answers(path):

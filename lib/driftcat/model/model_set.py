@@ -71,10 +71,9 @@ def likeliest(model: PeriodModel, documents: Documents, most: int) -> list[tuple
     else:
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, :most]
     best = np.take_along_axis(probabilities, order, axis=1).astype(float)
-    rows = order.tolist(), best.round(CONFIDENCE_DIGITS).tolist(), best.any(axis=1).tolist()
     return [
-        ([model.categories[position] for position in positions], confidences) if answered else ([], [])
-        for positions, confidences, answered in zip(*rows, strict=True)
+        ([model.categories[position] for position in positions], confidences) if confidences[0] else ([], [])
+        for positions, confidences in zip(order.tolist(), best.round(CONFIDENCE_DIGITS).tolist(), strict=True)
     ]
 
 

@@ -12,7 +12,7 @@ SCHEMAS = "#/components/schemas/{model}"
 
 
 def description(needs_token: bool) -> dict[str, Any]:
-    messages = [PredictRequest, PredictResponse, Health, Failure]
+    messages: list[type[BaseModel]] = [PredictRequest, PredictResponse, Health, Failure]
     _, schemas = models_json_schema([(message, "validation") for message in messages], ref_template=SCHEMAS)
     failure = _content(Failure, "The request was refused.")
     limits = f"At most {MAX_ARTICLES:,} articles and {MAX_BODY_BYTES:,} bytes."

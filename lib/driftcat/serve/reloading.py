@@ -22,6 +22,9 @@ RETRY_SECONDS = 10
 class ServedModel:
     """A request reads `model` once, so it is answered wholly by the old model or wholly by the new."""
 
+    model: Model
+    health: Health
+
     def __init__(self, source: ModelSource) -> None:
         self._source = source
         self._stamp = source.stamp()
@@ -65,5 +68,5 @@ class ServedModel:
         years = [period.last for period in model.periods]
         model.predict(["新しい記事 A new article"] * len(years), years)
         self.model, self._failed_at = model, None
-        self.health: Health = Health(status="ok", run=model.run, loaded_at=timestamp(), error=None)
+        self.health = Health(status="ok", run=model.run, loaded_at=timestamp(), error=None)
         log.info("Serving run %d", model.run)
