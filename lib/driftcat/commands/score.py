@@ -1,0 +1,135 @@
+"""Measuring a store's models against labelled articles. Only counts reach the driver."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from pyspark import StorageLevel
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from driftcat.commands.predict import predict_articles
+from driftcat.errors import InputError
+from driftcat.ingest.revisions import best_offers
+from driftcat.ingest.screening import is_kind, record_counts, screen, set_aside_messages, with_hashes
+from driftcat.quality.confusion import Confusion
+from driftcat.quality.reliability import Guesses, Reliability
+from driftcat.quality.scorecard import LeftOut, Scorecard, left_out_message
+from driftcat.readers.inputs import Inputs, read_inputs
+from driftcat.readers.records import CLEAR_LABEL, Kind
+from driftcat.runtime.executors import check_executors
+from driftcat.settings import Settings
+from driftcat.settings.loading import Override
+from driftcat.store.categories import category_map, people_labels, stored_spellings, translated
+from driftcat.store.models import settings_for_predicting
+from driftcat.store.snapshot import Snapshot
+
+ARTICLE = ["date", "year", "title", "text"]
+# Confidence is counted in this many equal steps, whose edges include every threshold.
+STEPS = 100
+
+
+def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> dict[str, Any]:
+    settings, spark = settings_for_predicting(snapshot, overrides), snapshot.spark
+    check_executors(spark)
+    with ExitStack() as exits:
+
+        def cached(frame: DataFrame) -> DataFrame:
+            exits.callback(frame.unpersist)
+            return frame.persist(StorageLevel.DISK_ONLY)
+
+        records = cached(with_hashes(read_inputs(spark, inputs, settings.read, skip=snapshot.store.root)))
+        sources = screen(records)
+        if problems := set_aside_messages(sources):
+            raise InputError("\n".join(problems))
+        written = sum((source.labels for source in sources.values()), Counter[str]())
+        articles = _with_labels(_one_row_an_id(records, snapshot), written, snapshot, settings)
+        articles = cached(_with_reason_to_leave_out(articles, snapshot))
+        groups = articles.groupBy("left_out", "year", "picked_by", "conflicts").count().collect()
+
+        counts = record_counts(sources)
+        left_out = Counter({LeftOut.REJECTED: counts["rejected"], LeftOut.REPEATED_ID: counts["kept"]})
+        for group in groups:
+            left_out[LeftOut.REPEATED_ID] -= group["count"]
+            if group.left_out:
+                left_out[LeftOut(group.left_out)] += group["count"]
+        # Articles that the models were trained on are scored only when there is nothing else.
+        chosen = LeftOut.TRAINED_ON.value if all(group.left_out for group in groups) else None
+        if not (scored := [group for group in groups if group.left_out == chosen]):
+            raise InputError(f"The input has no labelled article to score. {left_out_message(left_out)}".strip())
+        if chosen:
+            del left_out[LeftOut.TRAINED_ON]
+
+        articles = articles.where(F.col("left_out").eqNullSafe(F.lit(chosen)))
+        predicted = predict_articles(articles, {group.year for group in scored}, snapshot, settings, top=1)
+        guesses = predicted.select("id", F.get("categories", 0).alias("guess"), "confidence")
+        outcomes = cached(guesses.join(articles.select("id", "label"), "id"))
+        known = {category for model in snapshot.run.models for category in model.categories}
+        return Scorecard(
+            run=snapshot.run.run,
+            confusion=_confusion(outcomes, known),
+            reliability=_reliability(outcomes, settings.publishing.min_confidence),
+            known=known,
+            min_confidence=settings.publishing.min_confidence,
+            left_out=left_out,
+            trained_on=bool(chosen),
+            picked_by_model=sum(group["count"] for group in scored if group.picked_by == "model"),
+            conflicting_ids=sum(group["count"] for group in groups if group.conflicts),
+            first_reject=next(filter(None, (source.reasons.get(Kind.REJECT) for source in sources.values())), None),
+        ).to_json()
+
+
+def _one_row_an_id(records: DataFrame, snapshot: Snapshot) -> DataFrame:
+    """Rows with one id are settled as `reindex` settles them. A bare label takes its article from the store."""
+    offers = best_offers(records.where(is_kind(Kind.ARTICLE, Kind.LABEL))).select(
+        "id",
+        "text.row",
+        F.nullif("label.category", F.lit(CLEAR_LABEL)).alias("written"),
+        "label.picked_by",
+        "conflicts",
+    )
+    given = offers.join(records.where(is_kind(Kind.ARTICLE)).select("row", *ARTICLE), "row")
+    bare = offers.where(F.col("row").isNull())
+    stored = snapshot.table("articles").select("id", *ARTICLE).join(bare, "id", "left_semi")
+    return given.unionByName(bare.join(stored, "id", "left"))
+
+
+def _with_labels(articles: DataFrame, written: Counter[str], snapshot: Snapshot, settings: Settings) -> DataFrame:
+    spellings = stored_spellings(written, snapshot.run.archive["categories"])
+    categories = category_map(spellings.values(), settings.categories)
+    return articles.withColumn("label", translated("written", {name: categories[spellings[name]] for name in written}))
+
+
+def _with_reason_to_leave_out(articles: DataFrame, snapshot: Snapshot) -> DataFrame:
+    """An article is known to the models by its text, or by its id and date: an id alone may be a row number."""
+    story, last_fit = F.xxhash64("title", "text"), max(model.fitted_run for model in snapshot.run.models)
+    learnt = people_labels(snapshot).where(F.col("run") <= last_fit)
+    trained_on = snapshot.table("articles").join(learnt, "id", "left_semi").withColumn("story", story)
+    marked = (
+        articles.withColumn("story", story)
+        .join(trained_on.select("id", "date", F.lit(True).alias("by_id")), ["id", "date"], "left")
+        .join(trained_on.select("story", F.lit(True).alias("by_text")).distinct(), "story", "left")
+    )
+    is_repeat = F.row_number().over(Window.partitionBy("story", "label").orderBy("id")) > 1
+    reasons = {
+        LeftOut.UNLABELLED: F.col("written").isNull(),
+        LeftOut.IGNORED: F.col("label").isNull(),
+        LeftOut.NOT_STORED: F.col("year").isNull(),
+        LeftOut.REPEATED_TEXT: is_repeat,
+        LeftOut.TRAINED_ON: F.col("by_id") | F.col("by_text"),
+    }
+    return marked.withColumn("left_out", F.coalesce(*(F.when(holds, why.value) for why, holds in reasons.items())))
+
+
+def _confusion(outcomes: DataFrame, known: set[str]) -> Confusion:
+    pairs = outcomes.groupBy("label", "guess").count().collect()
+    return Confusion({(label, guess): articles for label, guess, articles in pairs}, known)
+
+
+def _reliability(outcomes: DataFrame, minimum: float | None) -> Reliability:
+    confidence = F.col("confidence")
+    steps = outcomes.groupBy(F.floor(confidence * STEPS), confidence >= (minimum or 0)).agg(
+        F.min(confidence), F.count("*"), F.count_if(F.col("guess") == F.col("label")), F.sum(confidence)
+    )
+    return Reliability(Guesses(lowest, size, right, total or 0) for _, _, lowest, size, right, total in steps.collect())
