@@ -5,7 +5,7 @@ import openpyxl
 from driftcat.commands.label_next import shown
 from driftcat.sample import sample_articles
 from driftcat.writers.local import write_table
-from support import ARCHIVE, by_id, driftcat, published
+from support import ARCHIVE, by_id, driftcat, published, read_jsonl
 
 TRUTH = {article["id"]: article["category"] for article in sample_articles(per_year=260, all_labelled=True)}
 UNLABELLED = {article["id"] for article in ARCHIVE if not article["category"]}
@@ -16,6 +16,7 @@ def test_a_sheet_filled_in_changes_labels_only_and_is_never_written_over(store, 
     book = openpyxl.load_workbook(sheet)
     header, *rows = book.active.iter_rows()
     assert [cell.value for cell in header] == ["id", "date", "title", "text", "suggestion", "picked_by", "category"]
+    assert [cell.value for cell in book["choices"]["A"]] == sorted(set(TRUTH.values()))
     picks = {row[0].value: row[5].value for row in rows}
     assert picks.keys() <= UNLABELLED
     assert Counter(picks.values()) == {"model": 40, "random": 10}
@@ -40,6 +41,18 @@ def test_a_sheet_filled_in_changes_labels_only_and_is_never_written_over(store, 
     assert {row[0] for row in openpyxl.load_workbook(sheet).active.iter_rows(2, values_only=True)} == UNLABELLED - set(
         filled
     )
+
+
+def test_an_audit_is_blind_and_a_draw_among_predicted_categories_is_not_called_random(first_build, tmp_path):
+    store, sheet = first_build / "store", tmp_path / "sheet.jsonl"
+    predictions = by_id(store, "predictions", "year", "category")
+    driftcat("label-next", "--store", store, "--output", sheet, "--random", "--years", "2025-2030")
+    assert {(row["date"][:4], row["suggestion"], row["picked_by"]) for row in read_jsonl(sheet)} == {
+        ("2025", None, "random")
+    }
+    driftcat("label-next", "--store", store, "--output", sheet, "--random", "--category", "Sports")
+    assert {(predictions[row["id"]][1], row["picked_by"]) for row in read_jsonl(sheet)} == {("sports", "model")}
+    assert "2020-2024" in driftcat("label-next", "--store", store, "--output", sheet, "--years", "25", exits=2).output
 
 
 def test_the_longest_text_on_a_sheet_fits_a_cell_and_stays_text(spark, tmp_path):

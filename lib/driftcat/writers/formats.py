@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow as pa
 from driftcat.errors import InputError
 
 Batches = Iterable[pa.RecordBatch]
+Choices = Mapping[str, Sequence[str]]
 
 SHEET_ROWS = 1 << 20
 CELL_LENGTH = 32_767
@@ -51,7 +52,8 @@ def write_csv(schema: pa.Schema, batches: Batches, path: Path) -> None:
             writer.writerows(zip(*map(cells, batch.columns), strict=True))
 
 
-def write_workbook(schema: pa.Schema, batches: Batches, path: Path) -> None:
+def write_workbook(schema: pa.Schema, batches: Batches, path: Path, choices: Choices | None = None) -> None:
+    """`choices` has a drop-down list for some of the columns."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -90,9 +92,26 @@ def write_workbook(schema: pa.Schema, batches: Batches, path: Path) -> None:
                 raise InputError(f"A sheet holds {SHEET_ROWS:,} rows, and there are more. {_INSTEAD}")
             for row in zip(*(_flat(column).to_pylist() for column in batch.columns), strict=True):
                 sheet.append([cell(value) for value in row])
+        for name, values in (choices or {}).items():
+            column = get_column_letter(schema.get_field_index(name) + 1)
+            _offer(sheet, f"{column}2:{column}{max(written, 2)}", list(map(cell, values)))
     finally:
         # Saving is also what removes openpyxl's own scratch file.
         book.save(path)
+
+
+def _offer(sheet: Any, cells: str, values: list[Any]) -> None:
+    """The values go on a hidden sheet. A list in the rule itself could hold no comma, and only 255 characters."""
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    listed = sheet.parent.create_sheet("choices")
+    listed.sheet_state = "hidden"
+    for value in values:
+        listed.append([value])
+    rule = DataValidation("list", f"'{listed.title}'!$A$1:$A${len(values)}", allow_blank=True, sqref=cells)
+    # A warning catches a slip, and still lets a person start a new category.
+    rule.showErrorMessage, rule.errorStyle, rule.error = True, "warning", "This is not in the list. Keep it anyway?"
+    sheet.data_validations.append(rule)
 
 
 def write_parquet(schema: pa.Schema, batches: Batches, path: Path) -> None:
