@@ -55,7 +55,8 @@ class Vectoriser:
     def transform(self, documents: Documents) -> sparse.csr_array:
         columns = np.array([self._columns.get(term, -1) for term in documents.terms.to_pylist()], np.int64)
         batches = _entries(documents, columns, len(self.terms), len(self.extra_keys) > 0)
-        return sparse.vstack([self._matrix(*batch) for batch in batches], format="csr")
+        matrices = [self._matrix(*batch) for batch in batches]
+        return matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, format="csr")
 
     def names(self, columns: np.ndarray) -> list[str]:
         """Each column's word, or its two words with a space between them."""

@@ -37,16 +37,20 @@ class PeriodModel:
         """One row for each article and one column for each category."""
         return self._probabilities(documents, self.vectoriser.transform(documents))
 
-    def classify(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
-        """Each article's category, by position, and the probability that it is right.
+    def answer_probabilities(self, documents: Documents) -> np.ndarray:
+        """As `probabilities`, with a row of zeros for an article that gets no answer.
 
-        An article with no term that the model knows gets NO_ANSWER and a confidence of 0. With an encoder,
-        only one with no term at all does.
+        That is one with no term that the model knows or, with an encoder, one with no term at all.
         """
         vectors = self.vectoriser.transform(documents)
-        probabilities = self._probabilities(documents, vectors)
         known = np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
-        return np.where(known, probabilities.argmax(axis=1), NO_ANSWER), np.where(known, probabilities.max(axis=1), 0)
+        return self._probabilities(documents, vectors) * known[:, None]
+
+    def classify(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
+        """Each article's category, by position, and the probability that it is right; or NO_ANSWER and 0."""
+        probabilities = self.answer_probabilities(documents)
+        confidence = probabilities.max(axis=1)
+        return np.where(confidence > 0, probabilities.argmax(axis=1), NO_ANSWER), confidence
 
     def contributions(self, document: Documents, category: int) -> list[tuple[str, float]]:
         """One article's known terms with what each adds to the category's score, the largest first."""
