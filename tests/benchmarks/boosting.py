@@ -26,8 +26,8 @@ def refit(vectors, positive, costs, seed, start):
 
 def timed(vectors, positive, is_target, rounds=30):
     start = time.process_time()
-    weights, intercept = tradaboost.boost(vectors, positive, is_target, tradaboost.Boosting(rounds)).combined()
-    return time.process_time() - start, vectors @ weights + intercept > 0
+    model = tradaboost.boost(vectors, positive, is_target, tradaboost.Boosting(rounds))
+    return time.process_time() - start, vectors @ model.weights + model.intercept > 0
 
 
 def main(path, category):

@@ -7,6 +7,11 @@ from sklearn.svm import LinearSVC
 from driftcat.learners.svm import fit_svm
 
 
+@pytest.fixture(autouse=True)
+def tight_tolerance(monkeypatch):
+    monkeypatch.setattr("driftcat.learners.svm.TOLERANCE", 1e-4)
+
+
 @pytest.fixture(scope="module")
 def problem():
     rng = np.random.default_rng(0)
@@ -18,23 +23,23 @@ def test_agrees_with_liblinear_under_row_weights(problem):
     vectors, positive = problem
     weights = np.random.default_rng(1).uniform(0.1, 3, len(positive))
     expected = LinearSVC(C=0.5, tol=1e-8).fit(vectors, positive, sample_weight=weights)
-    svm = fit_svm(vectors, positive, 0.5 * weights, tolerance=1e-4)
+    svm = fit_svm(vectors, positive, 0.5 * weights)
     assert svm.margins(vectors) == pytest.approx(expected.decision_function(vectors), abs=1e-3)
 
 
 def test_a_weight_of_five_is_five_copies(problem):
     vectors, positive = problem
     costs, copies = np.r_[np.full(10, 5.0), np.ones(390)], np.r_[np.tile(np.arange(10), 4), np.arange(400)]
-    weighted = fit_svm(vectors, positive, costs, tolerance=1e-4)
-    repeated = fit_svm(vectors[copies], positive[copies], 1.0, tolerance=1e-4)
+    weighted = fit_svm(vectors, positive, costs)
+    repeated = fit_svm(vectors[copies], positive[copies], 1.0)
     assert weighted.weights == pytest.approx(repeated.weights, abs=1e-3)
 
 
 def test_a_warm_start_ends_where_a_cold_one_does(problem):
     vectors, positive = problem
     costs = np.r_[np.zeros(100), np.full(300, 2.0)]
-    warm = fit_svm(vectors, positive, costs, start=fit_svm(vectors, positive, 1.0).duals, tolerance=1e-4)
-    cold = fit_svm(vectors[100:], positive[100:], 2.0, tolerance=1e-4)
+    warm = fit_svm(vectors, positive, costs, start=fit_svm(vectors, positive, 1.0).duals)
+    cold = fit_svm(vectors[100:], positive[100:], 2.0)
     assert warm.weights == pytest.approx(cold.weights, abs=1e-3)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from driftcat.features.documents import Documents
 from driftcat.methods.inline import InlineCluster
-from driftcat.methods.topic_labels import Topics, cluster_entropy, fit_topics, labels_from_topics, topic_job
+from driftcat.methods.topic_labels import YearTopics, cluster_entropy, fit_year_topics, labels_from_topics, topic_job
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 from driftcat.settings.papers import LdaSettings
@@ -44,7 +44,7 @@ def test_entropy_worked_on_paper():
 
 def test_the_search_takes_the_purest_k_and_d():
     mixed = np.tile(np.eye(3), (3, 1))[:8]
-    topics = Topics(Period(2000, 2000), np.arange(8), {2: SHARES, 3: mixed})
+    topics = YearTopics(Period(2000, 2000), np.arange(8), {2: SHARES, 3: mixed})
     chosen = topics.labels(np.array([0, 0, 1, -1, 1, 1, 0, -1]), LdaSettings(search_members=(2, 4), min_labelled=2))
     assert (chosen.topics, chosen.members, chosen.entropy) == (2, 2, 0)
 
@@ -59,7 +59,7 @@ def test_thin_years_are_pooled_and_each_fit_is_capped():
     truth = np.arange(len(years)) % 3
     training = training_set(drifting_tokens(truth, years), np.where(years == 2000, truth, -1), years)
     settings = Settings(lda={"min_articles": 50, "articles": 80, "search_topics": [2, 3]})
-    topics = fit_topics(training, [Period(2000, 2004)], settings, InlineCluster())
+    topics = fit_year_topics(training, [Period(2000, 2004)], settings, InlineCluster())
     assert [group.years for group in topics] == [Period(2001, 2001), Period(2002, 2004)]
     assert [(len(group.rows), list(group.shares)) for group in topics] == [(80, [2, 3])] * 2
     assert (training.labels[topics[0].rows] >= 0).sum() == 40

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from driftcat.evaluation.harness import TokenisedArchive
 from driftcat.features.documents import Documents
@@ -106,9 +107,5 @@ def digest(*parts: object) -> str:
 
 def _places(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each entry, how many of its group come before it, and the size of its group."""
-    order = np.argsort(groups, kind="stable")
-    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
-    places, group_sizes = np.empty((2, len(groups)), np.int64)
-    places[order] = np.arange(len(groups)) - np.repeat(starts, sizes)
-    group_sizes[order] = np.repeat(sizes, sizes)
-    return places, group_sizes
+    grouped = pd.Series(groups).groupby(groups)
+    return grouped.cumcount().to_numpy(), grouped.transform("size").to_numpy()

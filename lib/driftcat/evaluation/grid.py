@@ -10,7 +10,7 @@ import numpy as np
 
 from driftcat.evaluation.corpus import Corpus, digest
 from driftcat.evaluation.protocols import Experiment
-from driftcat.evaluation.trial import Outcome, Shared, run_trial
+from driftcat.evaluation.trial import Outcome, SeedInputs, run_trial
 from driftcat.methods.contract import Cluster, TopicJob
 from driftcat.model.packing import pack, unpack
 from driftcat.settings import Settings
@@ -40,13 +40,13 @@ def run_grid(
     batch_size = least = LEAST_PER_CORE * cluster.cores
     log.info("%d experiments, of which %d were finished before", len(distinct), done)
     for seed in sorted({experiment.seed for experiment in waiting}):
-        shared = Shared(corpus.split(seed, settings.evaluate.test_share), settings, {})
+        given = SeedInputs(corpus.split(seed, settings.evaluate.test_share), settings, {})
         queue = [experiment for experiment in waiting if experiment.seed == seed]
         while queue:
             batch, started = queue[:batch_size], time.monotonic()
             needed: dict[str, TopicJob] = {}
             again = []
-            for experiment, result in zip(batch, cluster.map(run_trial, shared, batch), strict=True):
+            for experiment, result in zip(batch, cluster.map(run_trial, given, batch), strict=True):
                 if isinstance(result, Outcome):
                     _save(paths[experiment], result)
                     done += 1
@@ -55,7 +55,7 @@ def run_grid(
                     again.append(experiment)
             growth = min(2.0, BATCH_SECONDS / max(time.monotonic() - started, 1e-3))
             queue, batch_size = again + queue[len(batch) :], max(least, round(len(batch) * growth))
-            shared.topics.update(_topics(needed, cluster, folder / "topics" / software))
+            given.topics.update(_topics(needed, cluster, folder / "topics" / software))
             log.info("Finished %d of %d experiments", done, len(distinct))
     outcomes = {path: Outcome(**unpack(path.read_bytes())) for path in distinct}
     return {experiment: outcomes[path] for experiment, path in paths.items()}

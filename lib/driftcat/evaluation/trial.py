@@ -27,7 +27,7 @@ class Outcome:
     pseudo_labels: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
 
-class Shared(NamedTuple):
+class SeedInputs(NamedTuple):
     """What the experiments of one seed share. `topics` holds the LDA fits made so far, by `topic_key`."""
 
     split: Split
@@ -40,10 +40,10 @@ def topic_key(job: TopicJob) -> str:
     return digest(matrix.data, matrix.indices, matrix.indptr, replace(job, frequencies=None))
 
 
-def run_trial(shared: Shared, experiment: Experiment) -> Outcome | dict[str, TopicJob]:
+def run_trial(given: SeedInputs, experiment: Experiment) -> Outcome | dict[str, TopicJob]:
     """The outcome, or else the LDA fits that it needs first. An executor cannot start a Spark job of its own."""
-    split, target = shared.split, experiment.draw.target
-    settings = experiment.variant.settings(shared.settings, experiment.seed)
+    split, target = given.split, experiment.draw.target
+    settings = experiment.variant.settings(given.settings, experiment.seed)
     words = str(settings.method_text.words)
     archive, test_rows = split.archive(experiment.draw, words), split.tested(target)
     documents, years = split.documents[words].take(test_rows), split.years[test_rows]
@@ -53,7 +53,7 @@ def run_trial(shared: Shared, experiment: Experiment) -> Outcome | dict[str, Top
 
     periods = None if experiment.variant.planned else _papers_periods(experiment, np.union1d(archive.years, years))
     try:
-        fitted = fit_archive(archive, settings, years, periods, _KnownTopics(shared.topics))
+        fitted = fit_archive(archive, settings, years, periods, _KnownTopics(given.topics))
     except _TopicsNeeded as needed:
         return needed.args[0]
     guesses, last = fitted.classify(documents, years)[0].astype(np.int16), fitted.fits[-1]

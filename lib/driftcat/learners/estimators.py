@@ -1,4 +1,7 @@
-"""The papers' learners as scikit-learn estimators, for dense or sparse matrices."""
+"""The papers' learners as scikit-learn estimators, for dense or sparse matrices.
+
+They check their arguments and call the functions that the papers' methods call. No step of a method stands here.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
@@ -12,8 +15,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from driftcat.features.vectoriser import unit_rows
-from driftcat.features.weighting import WeightingFunction, term_weights
-from driftcat.learners.neighbours import inverted_index, vote_shares
+from driftcat.features.weighting import WeightingFunction
+from driftcat.learners.neighbours import inverted_index, vote_shares, with_term_weights
 from driftcat.learners.tradaboost import Boosting, Vote, boost
 
 # The function that Fukumoto et al. fitted to ten years of a newspaper.
@@ -75,11 +78,11 @@ class TrAdaBoostClassifier(_SparseClassifier):
         if len(self.classes_) < 2:
             raise ValueError("The labels hold one class, and a classifier needs at least two.")
         is_target = np.ones(len(labels), bool) if is_target is None else _per_row(is_target, labels).astype(bool)
-        boosting = Boosting(self.n_rounds, self.C, self.remove_outliers, self.soft_errors)
+        boosting = Boosting(self.n_rounds, self.C, self.remove_outliers, self.soft_errors, self.vote)
         seed = check_random_state(self.random_state).randint(2**31)
         positives = [1] if len(self.classes_) == 2 else range(len(self.classes_))
-        self.rounds_ = [boost(vectors, labels == label, is_target, boosting, seed=seed) for label in positives]
-        self.coef_, self.intercept_ = map(np.array, zip(*(r.combined(self.vote) for r in self.rounds_), strict=True))
+        models = [boost(vectors, labels == label, is_target, boosting, seed) for label in positives]
+        self.coef_, self.intercept_ = np.array([m.weights for m in models]), np.array([m.intercept for m in models])
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -126,9 +129,7 @@ class TemporalKNeighborsClassifier(_SparseClassifier):
             raise ValueError(f"The keys of term_years must be columns, from 0 to {vectors.shape[1] - 1}.")
         target = np.concatenate([years, term_years]).max(initial=0) if self.target_year is None else self.target_year
         if self.term_years is not None:
-            weights = term_weights(terms, weighting(np.abs(term_years - target)), vectors.shape[1])
-            vectors.data *= weights[vectors.indices]
-            vectors.eliminate_zeros()
+            vectors = with_term_weights(vectors, terms, weighting(np.abs(term_years - target)))
         elif len(years):
             row_weights = weighting(np.abs(years - target))
         self.index_ = inverted_index(vectors, row_weights)

@@ -5,10 +5,19 @@ from numba import njit
 from scipy import sparse
 
 from driftcat.features.vectoriser import unit_rows
+from driftcat.features.weighting import term_weights
 from driftcat.learners.svm import csr_parts
 
 # Queries are searched this many at a time, so memory does not grow with their number.
 BLOCK = 4_096
+
+
+def with_term_weights(vectors: sparse.csr_array, terms: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """The vectors with the listed columns weighted. A column that is listed several times takes its highest weight."""
+    weighted = vectors.copy()
+    weighted.data *= term_weights(terms, weights, vectors.shape[1])[vectors.indices]
+    weighted.eliminate_zeros()
+    return weighted
 
 
 def inverted_index(vectors: sparse.csr_array, row_weights: np.ndarray) -> sparse.csr_array:

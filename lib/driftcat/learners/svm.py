@@ -2,6 +2,8 @@
 
 It minimises `|w|²/2 + Σ cost_i max(0, 1 - y_i w·x_i)²`, as scikit-learn's LinearSVC does, with the intercept as
 one more weight on a constant 1. Unlike LinearSVC it can start from an earlier solution.
+
+It runs until it has converged, which raw frequencies and boosted costs need. one_vs_rest.py trades that for speed.
 """
 
 from dataclasses import dataclass
@@ -35,7 +37,6 @@ def fit_svm(
     *,
     seed: int = 0,
     start: np.ndarray | None = None,
-    tolerance: float = TOLERANCE,
 ) -> Svm:
     """Fit one binary problem. A row's cost is C times its weight; `start` is an earlier fit's `duals`.
 
@@ -46,7 +47,7 @@ def fit_svm(
     duals = np.zeros(rows) if start is None else start.astype(np.float64)
     weights = np.zeros(columns, np.float32)
     ridge = 0.5 / np.maximum(np.broadcast_to(costs, rows), _LEAST_COST)
-    intercept = _descend(*csr_parts(vectors), signs, ridge, duals, weights, tolerance, seed % 2**32)
+    intercept = _descend(*csr_parts(vectors), signs, ridge, duals, weights, TOLERANCE, seed % 2**32)
     return Svm(weights, intercept, duals)
 
 

@@ -31,71 +31,67 @@ class Boosting:
     remove_outliers: bool = False
     # Measure an error by how far the row falls short of the margin. An SVM seldom gets a training text wrong.
     soft_errors: bool = True
-    # Start the two classes with equal total weight, so that "always no" is not nearly always right.
-    balanced: bool = False
+    vote: Vote = "all"
 
 
 @dataclass(frozen=True)
-class Rounds:
-    """Each round's linear model and what it saw: one row, or one value, for each round."""
+class Boosted:
+    """The linear model that the rounds vote for, and each round's error on the target rows."""
 
     weights: np.ndarray
-    intercepts: np.ndarray
+    intercept: float
     errors: np.ndarray
-    source_shares: np.ndarray
     outliers: int
     stop: Stop
 
-    def __len__(self) -> int:
-        return len(self.errors)
-
-    def combined(self, vote: Vote = "all", rounds: int | None = None) -> tuple[np.ndarray, float]:
-        """The weights and intercept of the vote after so many rounds.
-
-        It is the mean of the margins weighted by ln(1/β), so it is comparable between categories.
-        """
-        last = min(rounds or len(self), len(self))
-        voters = slice(0 if vote == "all" else (last - 1) // 2, last)
-        votes = -np.log(_beta(self.errors[voters]))
-        votes /= votes.sum()
-        return votes.astype(np.float32) @ self.weights[voters], float(votes @ self.intercepts[voters])
-
 
 def boost(
-    vectors: sparse.csr_array,
-    positive: np.ndarray,
-    is_target: np.ndarray,
-    boosting: Boosting,
-    *,
-    row_weights: np.ndarray | None = None,
-    seed: int = 0,
-) -> Rounds:
-    """Run the rounds, from equal weights or from `row_weights`."""
-    weights = np.ones(len(positive)) if row_weights is None else row_weights.astype(np.float64)
-    if boosting.balanced:
-        weights = weights / np.bincount(positive, weights)[positive.astype(int)]
+    vectors: sparse.csr_array, positive: np.ndarray, is_target: np.ndarray, boosting: Boosting, seed: int = 0
+) -> Boosted:
+    """Run the rounds from equal weights. These have a mean of 1: they multiply C, which a sum of 1 would switch off."""
     outliers = np.zeros(len(positive), bool)
-    if boosting.remove_outliers:
-        outliers = _outliers(vectors, positive, ~is_target, weights, boosting.cost, seed)
-        vectors, positive, is_target, weights = (part[~outliers] for part in (vectors, positive, is_target, weights))
+    if boosting.remove_outliers and not is_target.all():
+        source = vectors[~is_target]
+        svm = fit_svm(source, positive[~is_target], boosting.cost, seed=seed)
+        outliers[~is_target] = (svm.margins(source) > 0) != positive[~is_target]
+        vectors, positive, is_target = (part[~outliers] for part in (vectors, positive, is_target))
 
-    signs, log_weights = np.where(positive, 1, -1), np.log(weights)
-    fitted: list[tuple[np.ndarray, float, float, float]] = []
+    signs, row_weights, duals = np.where(positive, 1, -1), np.ones(len(positive)), None
+    fitted: list[tuple[np.ndarray, float, float]] = []
     stop: Stop = "all rounds"
-    duals = None
     while len(fitted) < boosting.rounds and stop == "all rounds":
-        weights = _mean_one(np.exp(log_weights - log_weights.max()))
-        svm = fit_svm(vectors, positive, boosting.cost * weights, seed=seed, start=duals)
-        agreement = signs * svm.margins(vectors)
+        svm = fit_svm(vectors, positive, boosting.cost * row_weights, seed=seed, start=duals)
+        agreement, duals = signs * svm.margins(vectors), svm.duals
         losses = soft_losses(agreement) if boosting.soft_errors else (agreement <= 0).astype(float)
-        error = float(np.average(losses[is_target], weights=weights[is_target])) if is_target.any() else 0.0
+        row_weights, error = reweighted(row_weights, losses, is_target, boosting.rounds)
         if error == 0:
             stop = "no target error" if is_target.any() else "no target rows"
-        fitted.append((svm.weights, svm.intercept, error, weights[~is_target].sum() / len(weights)))
-        log_weights += log_factors(losses, is_target, error, boosting.rounds)
-        duals = svm.duals
-    models, intercepts, errors, source_shares = map(np.array, zip(*fitted, strict=True))
-    return Rounds(models, intercepts, errors, source_shares, int(outliers.sum()), stop)
+        fitted.append((svm.weights, svm.intercept, error.item()))
+    weights, intercepts, errors = map(np.array, zip(*fitted, strict=True))
+    votes = vote_weights(errors, boosting.vote)
+    return Boosted(votes.astype(np.float32) @ weights, float(votes @ intercepts), errors, int(outliers.sum()), stop)
+
+
+def reweighted(
+    weights: np.ndarray, losses: np.ndarray, is_target: np.ndarray, rounds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """One of so many rounds: the rows' next weights, with the same total, and the error on the target rows.
+
+    `weights` and `losses` may have a row for each category.
+    """
+    error = np.zeros(1)
+    if is_target.any():
+        error = np.average(losses[..., is_target], axis=-1, weights=weights[..., is_target], keepdims=True)
+    changed = weights * np.exp(log_factors(losses, is_target, error, rounds))
+    return changed * (weights.sum(axis=-1, keepdims=True) / changed.sum(axis=-1, keepdims=True)), error
+
+
+def vote_weights(errors: np.ndarray, vote: Vote) -> np.ndarray:
+    """Each round's ln(1/β), scaled to a sum of 1 so that the vote is comparable between categories."""
+    votes = -np.log(_beta(errors))
+    if vote == "later half":
+        votes[: (len(errors) - 1) // 2] = 0
+    return votes / votes.sum()
 
 
 def soft_losses(agreement: np.ndarray) -> np.ndarray:
@@ -110,22 +106,6 @@ def log_factors(losses: np.ndarray, is_target: np.ndarray, error: np.ndarray | f
     return losses * np.where(is_target, -np.log(target_beta), np.log(source_beta))
 
 
-def _outliers(
-    vectors: sparse.csr_array, positive: np.ndarray, is_source: np.ndarray, weights: np.ndarray, cost: float, seed: int
-) -> np.ndarray:
-    wrong = np.zeros(len(positive), bool)
-    if is_source.any():
-        source = vectors[is_source]
-        svm = fit_svm(source, positive[is_source], cost * _mean_one(weights[is_source]), seed=seed)
-        wrong[is_source] = (svm.margins(source) > 0) != positive[is_source]
-    return wrong
-
-
 def _beta(error: np.ndarray | float) -> np.ndarray:
     clamped = np.clip(error, ERROR_FLOOR, 0.5 - ERROR_FLOOR)
     return clamped / (1 - clamped)
-
-
-def _mean_one(weights: np.ndarray) -> np.ndarray:
-    """Weights multiply C, so ones that summed to 1 would switch the SVM off."""
-    return weights / weights.mean()

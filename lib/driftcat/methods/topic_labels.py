@@ -28,7 +28,7 @@ class TopicLabels:
 
 
 @dataclass(frozen=True)
-class Topics:
+class YearTopics:
     """Some rows of a training set, with their topic shares for each number of topics that was fitted."""
 
     years: Period
@@ -48,7 +48,9 @@ class Topics:
         return TopicLabels(self.years, guesses, topics, _cluster_size(self.shares[topics], members), entropy)
 
 
-def fit_topics(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Topics]:
+def fit_year_topics(
+    training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster
+) -> list[YearTopics]:
     """Fit LDA to each year of the periods that has unlabelled articles."""
     lda = settings.lda
     topic_counts = lda.search_topics or (lda.topics,)
@@ -60,7 +62,7 @@ def fit_topics(training: TrainingSet, periods: Sequence[Period], settings: Setti
             samples.append((years, rows))
             jobs += [replace(job, topics=topics) for topics in topic_counts]
     shares = iter(cluster.topic_shares(jobs) if jobs else [])
-    return [Topics(years, rows, {topics: next(shares) for topics in topic_counts}) for years, rows in samples]
+    return [YearTopics(years, rows, {topics: next(shares) for topics in topic_counts}) for years, rows in samples]
 
 
 def topic_job(documents: Documents, settings: LdaSettings, seed: int) -> TopicJob:

@@ -9,9 +9,9 @@ import numpy as np
 
 from driftcat.learners.calibration import Calibration
 from driftcat.methods.contract import UNLABELLED, Cluster, Fit, Guesses, TrainingSet
-from driftcat.methods.papers.problems import Examples, Learner, Problem, Statistics
+from driftcat.methods.papers.problems import Examples, Problem, Statistics, Trainer
 from driftcat.methods.papers.tuning import tuned
-from driftcat.methods.topic_labels import TopicLabels, Topics
+from driftcat.methods.topic_labels import TopicLabels, YearTopics
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
@@ -29,8 +29,8 @@ def fit_periods(
     periods: Sequence[Period],
     settings: Settings,
     cluster: Cluster,
-    learner: Learner,
-    topics: Sequence[Topics] = (),
+    train: Trainer,
+    topics: Sequence[YearTopics] = (),
 ) -> list[Fit]:
     """Train each period's model, and beside it a trial model that is kept from some labels and calibrates it."""
     if not periods:
@@ -44,13 +44,13 @@ def fit_periods(
     trial_examples = _examples(trial_labels, [group.labels(trial_labels, settings.lda) for group in topics])
     trial_examples = trial_examples.take(~np.isin(trial_examples.rows, hidden))
 
-    settings = tuned(training, trial_examples, max(periods), settings, learner, cluster)
+    settings = tuned(training, trial_examples, max(periods), settings, train, cluster)
     counts = training.counts.plus(examples.take(~examples.by_person).counts(training))
     problems = _problems(periods, examples, Statistics(training, counts, settings))
     tried = [period for period, rows in zip(periods, held, strict=True) if len(rows) and settings.papers.calibrate]
     if tried:
         problems += _problems(tried, trial_examples, Statistics(training, trial_examples.counts(training), settings))
-    trained = learner(training, problems, cluster)
+    trained = train(training, problems, cluster)
     trials = {model.period: model for model, _ in trained[len(periods) :]}
 
     fits = []

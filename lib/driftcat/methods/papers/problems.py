@@ -92,4 +92,4 @@ class Problem:
 
 # A model, with what the learner decided on the way as JSON values.
 Trained = tuple[PeriodModel, dict[str, Any]]
-Learner = Callable[[TrainingSet, Sequence[Problem], Cluster], list[Trained]]
+Trainer = Callable[[TrainingSet, Sequence[Problem], Cluster], list[Trained]]

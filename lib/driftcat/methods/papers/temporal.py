@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from driftcat.features.vectoriser import Vectoriser
-from driftcat.features.weighting import term_weights
 from driftcat.learners.calibration import Calibration
 from driftcat.learners.centroids import fit_naive_bayes, fit_rocchio
-from driftcat.learners.neighbours import inverted_index
+from driftcat.learners.neighbours import inverted_index, with_term_weights
 from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.methods.papers.fitting import fit_periods
 from driftcat.methods.papers.problems import Problem, Trained
@@ -38,7 +37,7 @@ def _train(training: TrainingSet, problems: Sequence[Problem], cluster: Cluster)
 def _model(training: TrainingSet, frequencies: sparse.csr_array, problem: Problem) -> Trained:
     method, papers = problem.method, problem.settings.papers
     rows, labels, count = problem.examples.rows, problem.examples.labels, len(training.categories)
-    vectors, row_weights = frequencies[rows][:, problem.columns], np.ones(len(rows))
+    vectors, row_weights = frequencies[rows], np.ones(len(rows))
     choices: dict[str, Any] = {"learner": papers.learner}
     if method.is_time_weighted:
         choices["weighting"] = problem.statistics.weighting._asdict()
@@ -48,8 +47,8 @@ def _model(training: TrainingSet, frequencies: sparse.csr_array, problem: Proble
         selected = problem.statistics.selected(problem.settings.terms)
         dependent = selected.take(selected.dependent)
         distances = problem.period.distance(dependent.years)
-        weights = term_weights(dependent.terms, problem.statistics.weighting(distances), frequencies.shape[1])
-        vectors.data *= weights[problem.columns][vectors.indices]
+        vectors = with_term_weights(vectors, dependent.terms, problem.statistics.weighting(distances))
+    vectors = vectors[:, problem.columns]
 
     scorer: Scorer
     if papers.learner == "knn":

@@ -15,7 +15,7 @@ from driftcat.learners.tradaboost import Boosting, boost
 from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.methods.papers.fitting import fit_periods
 from driftcat.methods.papers.problems import Examples, Problem, Trained
-from driftcat.methods.topic_labels import fit_topics
+from driftcat.methods.topic_labels import fit_year_topics
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.scorer import LinearScorer
@@ -28,7 +28,7 @@ ABSENT_MARGIN = -10.0
 
 def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Fit]:
     topics = (
-        fit_topics(training, _with_gaps(periods, training.years), settings, cluster)
+        fit_year_topics(training, _with_gaps(periods, training.years), settings, cluster)
         if settings.papers.lda_labels
         else []
     )
@@ -56,7 +56,7 @@ class _Plan:
     settings: Settings
 
 
-class _Shared:
+class _Matrices:
     def __init__(self, frequencies: sparse.csr_array, plans: list[_Plan]) -> None:
         self.frequencies, self.plans = frequencies, plans
         self._latest: dict[int, sparse.csr_array] = {}
@@ -71,7 +71,7 @@ class _Shared:
 
 def _train(training: TrainingSet, problems: Sequence[Problem], cluster: Cluster) -> list[Trained]:
     used = np.unique(np.concatenate([problem.examples.rows for problem in problems]))
-    shared = _Shared(training.documents.take(used).frequencies(), [_plan(training, used, p) for p in problems])
+    shared = _Matrices(training.documents.take(used).frequencies(), [_plan(training, used, p) for p in problems])
     count = len(training.categories)
     binaries = cluster.map(_fit_category, shared, [(p, c) for p in range(len(problems)) for c in range(count)])
     return [_model(training, problem, binaries[p * count : (p + 1) * count]) for p, problem in enumerate(problems)]
@@ -89,7 +89,7 @@ def _plan(training: TrainingSet, used: np.ndarray, problem: Problem) -> _Plan:
     return _Plan(np.searchsorted(used, rows), problem.columns, np.isin(rows, target), renumbered, problem.settings)
 
 
-def _fit_category(shared: _Shared, item: tuple[int, int]) -> _Binary:
+def _fit_category(shared: _Matrices, item: tuple[int, int]) -> _Binary:
     position, category = item
     plan, vectors = shared.plans[position], shared.vectors(position)
     method, papers, seed = METHODS[plan.settings.method], plan.settings.papers, plan.settings.seed
@@ -102,10 +102,9 @@ def _fit_category(shared: _Shared, item: tuple[int, int]) -> _Binary:
         biased = papers.biased_costs[0] * np.where(positive, papers.positive_factors[0], 1)
         svm = fit_svm(vectors, positive, unit * (biased if method.biased else papers.cost), seed=seed)
         return _Binary(svm.weights, svm.intercept)
-    boosting = Boosting(papers.rounds, unit * papers.cost, method.removes_outliers, papers.soft_errors)
-    rounds = boost(vectors, positive, plan.is_target, boosting, seed=seed)
-    weights, intercept = rounds.combined(method.vote)
-    return _Binary(weights, intercept, len(rounds), rounds.outliers, rounds.stop)
+    boosting = Boosting(papers.rounds, unit * papers.cost, method.removes_outliers, papers.soft_errors, method.vote)
+    boosted = boost(vectors, positive, plan.is_target, boosting, seed)
+    return _Binary(boosted.weights, boosted.intercept, len(boosted.errors), boosted.outliers, boosted.stop)
 
 
 def _model(training: TrainingSet, problem: Problem, binaries: Sequence[_Binary]) -> Trained:

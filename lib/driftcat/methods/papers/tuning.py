@@ -7,7 +7,7 @@ import numpy as np
 
 from driftcat.learners.f_scores import f_scores
 from driftcat.methods.contract import Cluster, TrainingSet
-from driftcat.methods.papers.problems import Examples, Learner, Problem, Statistics
+from driftcat.methods.papers.problems import Examples, Problem, Statistics, Trainer
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 from driftcat.settings.methods import METHODS
@@ -17,7 +17,7 @@ FEWEST_TO_TUNE = 20
 
 
 def tuned(
-    training: TrainingSet, examples: Examples, period: Period, settings: Settings, learner: Learner, cluster: Cluster
+    training: TrainingSet, examples: Examples, period: Period, settings: Settings, train: Trainer, cluster: Cluster
 ) -> Settings:
     """The settings with one value left in each list: first the numbers of terms, then the learner's.
 
@@ -35,7 +35,7 @@ def tuned(
         documents = training.documents.take(scored.rows).compacted()
         scores = [
             np.nanmean(f_scores(scored.labels, model.classify(documents)[0], len(training.categories)))
-            for model, _ in learner(training, problems, cluster)
+            for model, _ in train(training, problems, cluster)
         ]
         settings = candidates[int(np.argmax(scores))]
     return settings
