@@ -94,6 +94,19 @@ def test_held_out_guesses_owe_nothing_to_their_own_labels(method):
     assert second.held_out.labels.tolist() == first.held_out.labels.tolist()
 
 
+@pytest.mark.parametrize("method", ["svm", "knn"])
+def test_copies_of_a_story_do_not_flatter_the_held_out_guesses(method):
+    random = np.random.default_rng(0)
+    stories = ["\t" + " ".join(f"w{n}" for n in random.integers(2_000, size=12)) for _ in range(200)]
+    rows = random.permutation(600) % 200
+    labels = random.integers(3, size=200)[rows]
+    training = training_set([stories[row] for row in rows], labels, [2003] * 600)
+    (result,) = fit(training, method, papers={"selection": False})
+    # The labels are random, so only a copy could tell a model the answer.
+    assert len(result.held_out.rows) > 30
+    assert np.mean(result.held_out.labels == labels[result.held_out.rows]) < 0.55
+
+
 def test_doubted_labels_are_not_held_out():
     training = replace(training_set(TOKENS, LABELS, YEARS), representative=YEARS < 2003)
     assert fit(training, "svm")[0].choices["calibrated_on"] == "other years"

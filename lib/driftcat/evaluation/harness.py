@@ -52,13 +52,10 @@ class TokenisedArchive:
         return TrainingSet(documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts), rows
 
     def counts(self, settings: Settings) -> ArchiveCounts:
-        years, year_of, sizes = np.unique(self.years, return_inverse=True, return_counts=True)
-        terms = np.bincount(year_of, np.minimum(np.diff(self.documents.offsets), settings.limits.terms_per_article))
+        sizes = Counter(self.years.tolist())
+        terms = np.bincount(self.years, np.minimum(np.diff(self.documents.offsets), settings.limits.terms_per_article))
         return ArchiveCounts(
-            [
-                ArticleGroup(int(year), 1, int(size), int(sum_))
-                for year, size, sum_ in zip(years, sizes, terms, strict=True)
-            ],
+            [ArticleGroup(year, 1, size, int(terms[year])) for year, size in sizes.items()],
             [LabelGroup(year, 1, size, name, name) for (name, year), size in Counter(self._cells).items() if name],
         )
 

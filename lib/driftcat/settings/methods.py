@@ -49,6 +49,7 @@ METHODS = {
 BASELINE = "pooled"
 
 if TYPE_CHECKING:
-    MethodName = ComparedMethod = str
+    MethodName = str
+    ComparedMethod = str
 else:
     MethodName, ComparedMethod = Literal[*METHODS], Literal[BASELINE, *METHODS]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from driftcat.features.copies import one_per_story
 from driftcat.learners.calibration import Calibration
 from driftcat.methods.contract import UNLABELLED, Cluster, Fit, Guesses, TrainingSet
 from driftcat.methods.papers.problems import Examples, Problem, Statistics, Trainer
@@ -16,7 +17,7 @@ from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
 
-# One fair label in HELD_OUT_STEP is held out, if that gives a number between the other two.
+# One representative label in HELD_OUT_STEP is held out, if that gives a number between the other two.
 HELD_OUT_STEP = 4
 FEWEST_HELD_OUT = 5
 MOST_HELD_OUT = 1_000
@@ -36,7 +37,7 @@ def fit_periods(
     if not periods:
         return []
     held = [_held_out_rows(training, period) for period in periods]
-    hidden = np.unique(np.concatenate(held))
+    hidden = np.flatnonzero(training.with_copies(np.concatenate(held)))
     from_topics = [group.labels(training.labels, settings.lda) for group in topics]
     examples = _examples(training.labels, from_topics)
     trial_labels = training.labels.copy()
@@ -84,15 +85,14 @@ def _problems(periods: Sequence[Period], examples: Examples, statistics: Statist
 
 
 def _held_out_rows(training: TrainingSet, period: Period) -> np.ndarray:
-    """Some of the period's fair labels or, if it has too few, some of the nearest in time."""
-    fair = np.flatnonzero((training.labels >= 0) & training.fair)
-    distances = period.distance(training.years[fair])
+    """Some of the period's representative labels or, if it has too few, some of the nearest in time."""
+    rows = np.flatnonzero((training.labels >= 0) & training.representative)
+    rows = one_per_story(rows[np.argsort(period.distance(training.years[rows]), kind="stable")], training.stories)
     needed = FEWEST_HELD_OUT * HELD_OUT_STEP
-    if len(fair) < needed:
-        return fair[:0]
-    own = fair[distances == 0]
-    pool = own if len(own) >= needed else fair[np.argsort(distances, kind="stable")]
-    return pool[::HELD_OUT_STEP][:MOST_HELD_OUT]
+    if len(rows) < needed:
+        return rows[:0]
+    own = rows[period.holds(training.years[rows])]
+    return (own if len(own) >= needed else rows)[::HELD_OUT_STEP][:MOST_HELD_OUT]
 
 
 def _calibrated(training: TrainingSet, trial: PeriodModel | None, rows: np.ndarray) -> tuple[Calibration, Guesses, str]:
