@@ -65,15 +65,16 @@ class ModelSet:
 
 def likeliest(model: PeriodModel, documents: Documents, most: int) -> list[tuple[list[str], list[float]]]:
     """Each article's likeliest categories and their probabilities. Both are empty if the model has no answer."""
-    probabilities = model.probabilities(documents) * (model.classify(documents)[1] > 0)[:, None]
+    probabilities = model.answer_probabilities(documents)
     if most == 1:
         order = probabilities.argmax(axis=1, keepdims=True)
     else:
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, :most]
     best = np.take_along_axis(probabilities, order, axis=1).astype(float)
+    confidences, possible = best.round(CONFIDENCE_DIGITS).tolist(), np.count_nonzero(best, axis=1).tolist()
     return [
-        ([model.categories[position] for position in positions], confidences) if confidences[0] else ([], [])
-        for positions, confidences in zip(order.tolist(), best.round(CONFIDENCE_DIGITS).tolist(), strict=True)
+        ([model.categories[position] for position in positions[:count]], own[:count])
+        for positions, own, count in zip(order.tolist(), confidences, possible, strict=True)
     ]
 
 
