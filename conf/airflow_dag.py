@@ -1,13 +1,31 @@
 """The nightly job for Airflow 3. Set the paths, and copy this file into the DAGs folder."""
 
+import subprocess
 from datetime import UTC, datetime, timedelta
 
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG
+from airflow.exceptions import AirflowFailException
+from airflow.sdk import DAG, task
 
 # On a cluster, DRIFTCAT is the spark-submit line of docs/cluster.md, ending in jobs/command.py.
-DRIFTCAT = "/opt/driftcat/.venv/bin/driftcat"
-PATHS = {"FEED": "/srv/archive/incoming", "STORE": "/srv/archive/store"}
+# FOLDER is then the bundle's folder, which the paths in that line are relative to.
+DRIFTCAT = ["/opt/driftcat/.venv/bin/driftcat"]
+FOLDER = "/opt/driftcat"
+FEED = "/srv/archive/incoming"
+STORE = "/srv/archive/store"
+SUNDAY = 7
+
+
+def driftcat(*arguments: str) -> None:
+    command = [*DRIFTCAT, *arguments, "--store", STORE]
+    with subprocess.Popen(command, cwd=FOLDER, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        for line in job.stdout:
+            print(line, end="")
+    if job.returncode == 2:
+        # This fails with no retry. A second run would only warn of a file that was set aside, and end green.
+        raise AirflowFailException("driftcat found a mistake in its input or settings. The log above names it.")
+    if job.returncode:
+        raise subprocess.CalledProcessError(job.returncode, command)
+
 
 with DAG(
     "driftcat",
@@ -17,11 +35,16 @@ with DAG(
     catchup=False,
     max_active_runs=1,
     # Repeating a run that was killed is safe.
-    default_args={"retries": 1, "retry_delay": timedelta(minutes=10), "env": PATHS, "append_env": True},
+    default_args={"retries": 1, "retry_delay": timedelta(minutes=10)},
 ):
-    reindex = BashOperator(task_id="reindex", bash_command=f'{DRIFTCAT} reindex "$FEED" --store "$STORE"')
-    maintain = BashOperator(
-        task_id="maintain",
-        bash_command=f'[ "$(date +%u)" != 7 ] || {DRIFTCAT} maintain --store "$STORE"',
-    )
-    reindex >> maintain
+
+    @task
+    def reindex() -> None:
+        driftcat("reindex", FEED)
+
+    @task
+    def maintain() -> None:
+        if datetime.now(UTC).isoweekday() == SUNDAY:
+            driftcat("maintain")
+
+    reindex() >> maintain()
