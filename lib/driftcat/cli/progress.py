@@ -1,6 +1,8 @@
 """Progress on standard error: plain lines, and on a terminal a bar for the Spark tasks under way."""
 
 import logging
+import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.5
 PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
 CLEAR_LINE = "\r\x1b[K"
+INTERRUPTED = b"Interrupted. No unfinished work was published; the command is safe to run again.\n"
 
 
 class _Lines(logging.Formatter):
@@ -31,6 +34,21 @@ def log_to_stderr() -> Iterator[logging.Logger]:
         yield log
     finally:
         log.removeHandler(handler)
+
+
+@contextmanager
+def quiet_interrupt() -> Iterator[None]:
+    """Ctrl-C stops at once, as a kill would. Unwinding would wait for Spark's jobs, and py4j would print its stack."""
+
+    def stop(*_: object) -> None:
+        os.write(2, CLEAR_LINE.encode() * os.isatty(2) + INTERRUPTED)
+        os._exit(128 + signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 @contextmanager
