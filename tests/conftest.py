@@ -9,7 +9,8 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:Reserved
 
 @pytest.fixture(scope="session")
 def spark():
-    from driftcat.runtime.session import job_settings, start_spark
+    from driftcat.runtime.job_settings import job_settings
+    from driftcat.runtime.session import start_spark
 
     session = start_spark()
     with job_settings(session):

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import pyarrow.parquet as pq
 from click.testing import CliRunner
 
 from driftcat.cli.main import main
@@ -53,6 +54,20 @@ def counts(folder):
     for row in published(folder).rows("counts"):
         totals[row["term"], row["category"], row["year"]] += row["documents"]
     return {key: total for key, total in totals.items() if total}
+
+
+def night(store, name, rows, *options, exits=0):
+    """Send the rows as a file of their own, and return the run."""
+    feed = write_jsonl(store.parent / "feed" / f"{name}.jsonl", rows)
+    driftcat("reindex", feed, "--store", store, *options, exits=exits)
+    return published(store).run
+
+
+def files_holding(store, word):
+    """The store's files that have the word in their bytes, or in a compressed Parquet column."""
+    files = [path for path in store.rglob("*") if path.is_file()]
+    tables = {path: pq.ParquetFile(path).read().to_pylist() for path in files if path.suffix == ".parquet"}
+    return [path for path in files if word.encode() in path.read_bytes() or word in repr(tables.get(path))]
 
 
 def contents(folder):

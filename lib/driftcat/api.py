@@ -2,29 +2,36 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
 from pyspark.sql import DataFrame, SparkSession
 
 from driftcat.commands import export
 from driftcat.commands.explain import Explanation, explain
 from driftcat.commands.export_model import export_model
-from driftcat.commands.label_next import label_sheet
-from driftcat.commands.predict import predict, settings_for_predicting
+from driftcat.commands.label_next import SheetScope, label_sheet
+from driftcat.commands.maintain import maintain
+from driftcat.commands.predict import predict
 from driftcat.commands.reindex import reindex
+from driftcat.commands.remove import remove
+from driftcat.commands.report import write_report
+from driftcat.commands.rollback import rollback
+from driftcat.commands.score import score
+from driftcat.commands.status import status
 from driftcat.errors import InputError, SetupError
-from driftcat.ingest.intake import FRAME_SOURCE, Inputs
 from driftcat.ingest.screening import set_aside_messages
-from driftcat.readers.frames import read_records, records_from_frame
-from driftcat.readers.listing import list_inputs
+from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.runtime.files import Files
+from driftcat.runtime.job_settings import job_settings
 from driftcat.runtime.locations import SCHEME
-from driftcat.runtime.session import DEFAULTS, DELTA_EXTENSION, job_settings, start_spark
+from driftcat.runtime.session import DEFAULTS, DELTA_EXTENSION, start_spark
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, overrides_from_file, overrides_from_mapping, resolve
+from driftcat.store.models import settings_for_predicting
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.store import Store
@@ -41,8 +48,6 @@ SettingsGiven = Mapping[str, Any] | Location | None
 Table = Literal["articles", "labels", "predictions", "terms", "rejects"]
 
 CATALOG = "spark.sql.catalog.spark_catalog"
-# Delta sets this at each commit, and a caller may be relying on it for their own.
-LAST_COMMIT = "spark.databricks.delta.lastCommitVersionInSession"
 
 
 class Archive:
@@ -56,58 +61,90 @@ class Archive:
         self.spark = _session(spark, resolve(self._overrides))
         self._store = Store(_qualified(store, self.spark), lambda: self.spark)
 
-    def reindex(self, articles: Articles = (), *, full: bool = False) -> Run:
+    def reindex(
+        self, articles: Articles = (), *, full: bool = False, retake: bool = False, accept: bool = False
+    ) -> Run:
         """Take in articles or labels, and categorise every unlabelled article. Returns the published run.
 
         If an input is set aside, the run is published without it and InputError is raised.
         """
-        with job_settings(self.spark), _restored(self.spark, LAST_COMMIT):
-            result = reindex(self._store, _inputs(articles, self.spark), self._overrides, full)
-        for warning in result.run.warnings:
-            if warning not in result.problems:
-                log.warning("%s", warning)
+        with self._opened() as store:
+            result = reindex(store, _inputs(articles, self.spark), self._overrides, full, retake, accept)
+        _logged(result.run, unless=result.problems)
         _fail_on(result.problems)
         return result.run
 
-    def predict(self, articles: Articles) -> DataFrame:
-        """`id`, `date`, `category`, `confidence`, `model` and `reason`, from the models as they are now.
+    def remove(self, ids: Location | Iterable[str | int]) -> Run:
+        """Take articles out, and keep them out. Give a list of ids, or the path of a file that lists them."""
+        with self._opened() as store:
+            return _logged(remove(store, _ids(ids, self.spark)))
+
+    def rollback(self, to: int, *, restore_removed: bool = False) -> Run:
+        """Undo the runs after run `to`."""
+        with self._opened() as store:
+            return _logged(rollback(store, to, restore_removed))
+
+    def maintain(self) -> Run:
+        """Compact the tables, and delete the files that are past retention."""
+        with self._opened() as store:
+            return _logged(maintain(store, self._overrides))
+
+    def status(self) -> dict[str, Any]:
+        """What `driftcat status --json` prints."""
+        with self._opened() as store:
+            return status(store)
+
+    def predict(self, articles: Articles, *, top: int | None = None) -> DataFrame:
+        """Each article's category and confidence, and with `top` its likeliest few, from the models as they are now.
 
         The input is checked at once and read again for each action on the result, so cache one that is costly.
         """
         with self._published() as snapshot:
-            settings, inputs = settings_for_predicting(snapshot, self._overrides), _inputs(articles, self.spark)
-            if isinstance(inputs, DataFrame):
-                records = records_from_frame(inputs, settings.read, FRAME_SOURCE)
-            else:
-                records = read_records(self.spark, list_inputs(self.spark, inputs, self._store.root), settings.read)
-            predicted = predict(records, snapshot, settings)
+            settings = settings_for_predicting(snapshot, self._overrides)
+            records = read_inputs(self.spark, _inputs(articles, self.spark), settings.read, skip=self._store.root)
+            predicted = predict(records, snapshot, settings, top)
         _fail_on(set_aside_messages(predicted.sources))
         return predicted.predictions
 
+    def score(self, articles: Articles) -> dict[str, Any]:
+        """The models against the labels in `articles`: what `driftcat score --json` prints."""
+        with self._published() as snapshot:
+            found = score(_inputs(articles, self.spark), snapshot, self._overrides)
+        for warning in found["warnings"]:
+            log.warning("%s", warning)
+        return found
+
     def table(self, name: Table) -> DataFrame:
         """What `driftcat export` writes, as of the last run."""
-        if name not in get_args(Table):
-            raise InputError(f"There is no table {name!r}. Choose from {', '.join(get_args(Table))}.")
         with self._published() as snapshot:
-            return getattr(export, name)(snapshot)
+            return export.table(snapshot, name)
 
-    def label_next(self, n: int | None = None) -> DataFrame:
+    def changes(self, since: int) -> DataFrame:
+        """The articles that are new, removed or in another category since a run. `run` is the next call's `since`."""
+        with self._published() as snapshot:
+            return export.changes_since(snapshot, since)
+
+    def label_next(
+        self,
+        n: int | None = None,
+        *,
+        years: Collection[int] = (),
+        categories: Collection[str] = (),
+        random: bool = False,
+    ) -> DataFrame:
         """The articles most worth a person's label. Fill in `category`, and pass the rows to `reindex`."""
         with self._published() as snapshot:
-            return label_sheet(snapshot, n)
+            return label_sheet(snapshot, n, SheetScope(years, categories, random))
 
     def explain(self, article_id: str) -> Explanation:
         """The terms that decided a stored article's category, and the runners-up."""
         with self._published() as snapshot:
-            return explain(snapshot, str(article_id))
+            return explain(snapshot, str(article_id), self._overrides)
 
     def write_report(self, output: Location) -> None:
         """One HTML page on what drifted, and on how sure the models are."""
-        # Imported late: Matplotlib is slow to load.
-        from driftcat.report.drift_page import write_drift_report
-
         with self._published() as snapshot:
-            write_drift_report(snapshot, _qualified(output, self.spark))
+            write_report(snapshot, _qualified(output, self.spark))
 
     def export_model(self, output: Location) -> None:
         """One file for `driftcat.load_model`."""
@@ -115,37 +152,45 @@ class Archive:
             export_model(snapshot, self._overrides, _qualified(output, self.spark))
 
     @contextmanager
+    def _opened(self) -> Iterator[Store]:
+        with job_settings(self.spark), self._store.explaining_damage():
+            yield self._store
+
+    @contextmanager
     def _published(self) -> Iterator[Snapshot]:
-        with job_settings(self.spark):
-            yield Snapshot(self._store, self._store.last_run())
+        with self._opened() as store:
+            yield Snapshot(store, store.last_run())
 
 
 def evaluate(
     articles: Articles, output: Location, spark: SparkSession | None = None, settings: SettingsGiven = None
 ) -> "Evaluation":
     """Compare the methods on a labelled corpus. The tables and their page also go to the local folder `output`."""
-    from driftcat.evaluation import run
-    from driftcat.report.evaluation_page import write_report
+    from driftcat.commands.evaluate import evaluate
 
     resolved = resolve(_overrides(settings))
     spark = _session(spark, resolved)
     with job_settings(spark):
-        evaluation = run.evaluate(spark, _inputs(articles, spark), Path(output).absolute(), resolved)
-    write_report(evaluation, Path(output))
+        evaluation = evaluate(spark, _inputs(articles, spark), os.fspath(output), resolved)
     _fail_on(evaluation.problems)
     return evaluation
 
 
-@contextmanager
-def _restored(spark: SparkSession, key: str) -> Iterator[None]:
-    value = spark.conf.get(key, None)
-    try:
-        yield
-    finally:
-        if value is None:
-            spark.conf.unset(key)
-        else:
-            spark.conf.set(key, value)
+def _logged(run: Run, unless: Sequence[str] = ()) -> Run:
+    for warning in run.warnings:
+        if warning not in unless:
+            log.warning("%s", warning)
+    return run
+
+
+def _ids(ids: Location | Iterable[str | int], spark: SparkSession) -> str | list[str]:
+    if isinstance(ids, str | os.PathLike):
+        return _qualified(ids, spark)
+    # A data frame would give its columns, and a row or a float would match no id.
+    listed = [None] if hasattr(ids, "columns") else list(ids)
+    if not all(isinstance(key, str | Integral) for key in listed):
+        raise InputError("Pass a list of ids as strings or whole numbers, or the path of a file that lists them.")
+    return [str(key).strip() for key in listed]
 
 
 def _fail_on(problems: list[str]) -> None:

@@ -24,7 +24,8 @@ def start(store):
 
 
 def count(store):
-    from driftcat.runtime.session import job_settings, start_spark
+    from driftcat.runtime.job_settings import job_settings
+    from driftcat.runtime.session import start_spark
     from driftcat.training.term_counts import count_terms, summed
 
     spark = start_spark()

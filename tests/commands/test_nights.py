@@ -7,19 +7,13 @@ from support import (
     contents,
     driftcat,
     new_articles,
+    night,
     published,
     read_jsonl,
-    write_jsonl,
 )
 
 LABELLED = [article for article in ARCHIVE if article["category"] == "economy"]
 UNLABELLED = [article for article in ARCHIVE if not article["category"]]
-
-
-def night(store, name, rows, *options, exits=0):
-    feed = write_jsonl(store.parent / "feed" / f"{name}.jsonl", rows)
-    driftcat("reindex", feed, "--store", store, *options, exits=exits)
-    return published(store).run
 
 
 def test_a_night_with_nothing_new_changes_only_runs(first_build, store):
@@ -34,15 +28,26 @@ def test_new_year_is_scored_by_the_current_model_and_reported_as_changes(store, 
     before = by_id(store, "predictions", "category", "confidence", "run")
     articles = new_articles(10, date="2026-01-01T00:30+09:00")
     articles[0]["category"] = " ＳＰＯＲＴＳ"
+    articles[9] |= {"title": "", "text": "。。。"}
     run = night(store, "new-year", articles)
     assert (run.counts["new_articles"], run.counts["models_fitted"], run.warnings) == (10, 0, [])
     assert_consistent(store)
     assert before.items() < by_id(store, "predictions", "category", "confidence", "run").items()
 
-    driftcat("export", "changes", "--since", 1, "--store", store, "--output", tmp_path / "changes.jsonl")
+    exported = driftcat("export", "changes", "--since", 1, "--store", store, "--output", tmp_path / "changes.jsonl")
+    assert exported.stdout == "2\n"
     changes = read_jsonl(tmp_path / "changes.jsonl")
-    assert changes[0] == {"id": "new-0", "category": "sports", "origin": "person", "removed": False}
+    assert changes[0] == {
+        "id": "new-0",
+        "category": "sports",
+        "origin": "person",
+        "removed": False,
+        "confidence": None,
+        "run": 2,
+    }
     assert [row["origin"] for row in changes[1:]] == ["model"] * 9
+    assert changes[1]["confidence"] == by_id(store, "predictions", "confidence")["new-1"]
+    assert (changes[9]["category"], changes[9]["removed"]) == (None, False)
     status = json.loads(driftcat("status", "--store", store, "--json").stdout)
     assert status["years"]["2026"] == {"articles": 10, "labels": 1, "model": status["years"]["2025"]["model"]}
     assert status["last_run"]["seconds"]["tokenising"] > 0

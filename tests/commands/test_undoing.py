@@ -1,60 +1,71 @@
-import shutil
-
-from driftcat.store.schemas import VERSIONED
+import driftcat as api
 from support import (
     ARCHIVE,
     assert_consistent,
-    by_id,
     contents,
     driftcat,
+    files_holding,
     new_articles,
     published,
-    read_jsonl,
     write_jsonl,
 )
 
+SECRET = "zeppelinsecret"
 
-def test_removed_articles_leave_every_table_and_stay_out(store, tmp_path):
-    labelled, unlabelled = (next(a for a in ARCHIVE[::-1] if bool(a["category"]) == wanted) for wanted in (True, False))
-    gone = sorted([labelled["id"], unlabelled["id"]])
-    (tmp_path / "ids.txt").write_text("\n".join([*gone, "never-seen"]))
-    assert "2 articles removed" in driftcat("remove", tmp_path / "ids.txt", "--store", store).stderr
-    feed = write_jsonl(
-        tmp_path / "again.jsonl", [labelled | {"text": "revised"}, unlabelled, unlabelled | {"id": "never-seen"}]
+
+def test_no_byte_of_a_removed_article_outlasts_the_retention_whatever_the_session_prefers(spark, tmp_path):
+    session, store = spark.newSession(), tmp_path / "store"
+    for key, value in {
+        "databricks.delta.properties.defaults.enableDeletionVectors": "true",
+        "databricks.delta.properties.defaults.enableChangeDataFeed": "true",
+        "databricks.delta.properties.defaults.columnMapping.mode": "name",
+        "databricks.delta.properties.defaults.appendOnly": "true",
+        "databricks.delta.write.txnAppId": "the caller's",
+        "databricks.delta.write.txnVersion": "1",
+        "sql.parquet.writeLegacyFormat": "true",
+    }.items():
+        session.conf.set(f"spark.{key}", value)
+    archive = api.Archive(store, session)
+    secret = ARCHIVE[0] | {"id": "secret", "text": f"{SECRET} bank"}
+    archive.reindex(write_jsonl(tmp_path / "first.jsonl", [*ARCHIVE[:60], secret]))
+    assert {path.parent.name for path in files_holding(store, SECRET)} >= {"articles", "counts", "models"}
+
+    archive.remove(["secret"])
+    resent = write_jsonl(
+        tmp_path / "again.jsonl", [secret | {"date": "?"}, secret, ARCHIVE[1] | {"text": "corrected"}, ARCHIVE[2]]
     )
+    resent.write_text(resent.read_text() + f'{{"id": "secret", "text": "{SECRET}\n')
+    assert archive.reindex(resent).counts["rejected"] == 2
+    assert [row.raw for row in archive.table("rejects").collect()] == [""]
+    assert sorted(row.id for row in archive.table("articles").collect()) == sorted(row["id"] for row in ARCHIVE[:60])
+    assert [(row.id, row.run) for row in archive.changes(1).collect()] == [("secret", 3)]
+
+    api.Archive(store, session, {"store.retention_days": 0}).maintain()
+    assert files_holding(store, SECRET) == []
+    assert archive.status()["articles"] == 60
+    assert session.conf.get("spark.databricks.delta.properties.defaults.enableDeletionVectors") == "true"
+    assert_consistent(store)
+
+
+def test_undone_records_are_passed_over_and_named_until_they_are_retaken(store, tmp_path):
+    before, feed = contents(store), tmp_path / "feed"
+    bad = [*new_articles(3, "bad"), ARCHIVE[0] | {"text": "defaced"}, {"id": "broken", "date": "?", "text": "a"}]
+    write_jsonl(feed / "1-bad.jsonl", bad)
+    good = write_jsonl(feed / "2-good.jsonl", new_articles(2, "good"))
+    labels = write_jsonl(feed / "3-labels.jsonl", [{"id": "good-0", "category": "sports"}])
     driftcat("reindex", feed, "--store", store)
     driftcat("rollback", "--to", 1, "--store", store)
+    assert (contents(store), published(store).rows("rejects")) == (before, [])
 
-    assert_consistent(store)
-    for table in set(VERSIONED) - {"removals"}:
-        assert not {row.get("id") for row in published(store).rows(table)} & {*gone, "never-seen"}, table
-    driftcat("export", "changes", "--since", 1, "--store", store, "--output", tmp_path / "changes.jsonl")
-    assert [(row["id"], row["removed"]) for row in read_jsonl(tmp_path / "changes.jsonl")] == [(i, True) for i in gone]
+    write_jsonl(feed / "1-bad.jsonl", bad + new_articles(1, "appended"))
+    said = driftcat("reindex", feed, "--store", store).stderr
+    assert "1 kept + 1 rejected + 7 passed over" in said
+    assert f"2 in file:{good}" in said
+    assert "Still passing over" in driftcat("reindex", feed, "--store", store).stderr
 
-    driftcat("rollback", "--to", 1, "--restore-removed", "--store", store)
-    assert len(by_id(store, "articles", "date")) == len(ARCHIVE)
-
-
-def test_rollback_undoes_a_bad_feed_until_its_file_changes(store, tmp_path):
-    before, models = contents(store), published(store).run.models
-    rows = [
-        *new_articles(30, category="spam"),
-        ARCHIVE[0] | {"text": "defaced"},
-        {"id": "bad", "date": "?", "text": "a"},
-    ]
-    feed = write_jsonl(tmp_path / "feed" / "bad.jsonl", rows)
-    driftcat("reindex", feed.parent, "--store", store)
-    assert published(store).run.models != models
-
-    driftcat("maintain", "--store", store)
-    driftcat("rollback", "--to", 1, "--store", store)
-    assert (contents(store), published(store).run.models, published(store).rows("rejects")) == (before, models, [])
-
-    shutil.copy(feed, feed.with_name("copy.jsonl"))
-    assert "a rollback undid the same content" in driftcat("reindex", feed.parent, "--store", store).stderr
-    assert contents(store) == before
-
-    write_jsonl(feed, new_articles(3))
-    driftcat("reindex", feed.parent, "--store", store)
-    assert by_id(store, "articles", "date").keys() - before["articles"].keys() == {"new-0", "new-1", "new-2"}
+    driftcat("reindex", good, labels, "--store", store, "--retake")
+    after = contents(store)
+    assert after["articles"].keys() - before["articles"].keys() == {"appended-0", "good-0", "good-1"}
+    assert before["articles"].items() < after["articles"].items()
+    assert after["labels"]["good-0"] == "sports"
     assert "no run 99" in driftcat("rollback", "--to", 99, "--store", store, exits=2).stderr

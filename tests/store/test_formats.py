@@ -1,24 +1,78 @@
-"""formats/N.tar.gz is a store as format N wrote it: 90 articles of the sample, in a first build and a night."""
+"""formats/1.tar.gz holds what release 0.1.0 wrote: three stores, each with its exported model and its answers.
 
+The `adaptive` store has also had a correction (run 2), a night that was rolled back (3, 4) and a removal (5).
+"""
+
+import os
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
 
-from driftcat.store.schemas import FORMAT_VERSION
-from support import assert_consistent, contents, driftcat, new_articles, write_jsonl
+import driftcat as api
+from driftcat import migrations
+from driftcat.store.schemas import VERSIONED
+from support import assert_consistent, by_id, contents, driftcat, new_articles, night, published, read_jsonl
+
+KINDS = ["adaptive", "encoder", "tts"]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_store_of_each_format_opens_whole_and_takes_a_night(spark, tmp_path, version):
-    with tarfile.open(Path(__file__).with_name("formats") / f"{version}.tar.gz") as archive:
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).with_name("formats") / "1.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
-    store = tmp_path / "store"
-    assert "90 articles" in driftcat("status", "--store", store).stdout
-    before = contents(store)
+    for path in tmp_path.rglob("*"):
+        os.utime(path, (time.time() - 400 * 86_400,) * 2)
+    return tmp_path
 
-    driftcat("reindex", write_jsonl(tmp_path / "night.jsonl", new_articles(2)), "--store", store)
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_released_store_and_its_exported_model_give_the_answers_that_they_gave(released, kind):
+    folder = released / kind
+    assert "articles in 5 categories" in driftcat("status", "--store", folder / "store").stdout
+    assert all(published(folder / "store").rows(table) is not None for table in VERSIONED)
+    driftcat("export", "model", "--store", folder / "store", "--output", folder / "again.model")
+    asked, answered = read_jsonl(folder / "asked.jsonl"), read_jsonl(folder / "answered.jsonl")
+    for name in ("exported.model", "again.model"):
+        answers = api.load_model(folder / name).predict(
+            *([row[key] for row in asked] for key in ("text", "date", "title"))
+        )
+        assert [answer.category for answer in answers] == [row["category"] for row in answered]
+        assert [answer.confidence for answer in answers] == pytest.approx(
+            [row["confidence"] for row in answered], abs=0.01
+        )
+
+
+@pytest.mark.parametrize("kind", ["adaptive", *(pytest.param(kind, marks=pytest.mark.long) for kind in KINDS[1:])])
+def test_a_released_store_takes_a_night_and_rolls_back_to_before_the_upgrade(spark, released, kind):
+    store = released / kind / "store"
+    before, last = contents(store), published(store).run
+    rows = new_articles(2)
+    if kind == "adaptive":
+        first, second, third = read_jsonl(released / kind / "feed" / "archive.jsonl")[:3]
+        undone = read_jsonl(released / kind / "feed" / "undone.jsonl")
+        rows += [first | {"text": "A typo is fixed."}, second, *undone]
+    run = night(store, "night", rows)
+    assert (last.format, run.format, run.run) == (1, migrations.FORMAT, last.run + 1)
     assert_consistent(store)
     after = contents(store)
-    assert len(after["predictions"]) == len(before["predictions"]) + 2
-    assert all(before[table].items() <= after[table].items() for table in ("articles", "labels", "predictions"))
+    assert after["labels"] == before["labels"]
+    assert after["articles"].keys() - before["articles"].keys() == {"new-0", "new-1"}
+    if kind == "adaptive":
+        sent = {(row["id"], row["category"]) for row in published(store).rows("revisions")}
+        assert {(first["id"], "society"), (first["id"], "politics"), (third["id"], third["category"])} <= sent
+
+    driftcat("rollback", "--to", last.run, "--store", store)
+    assert contents(store) == before
+    assert "new-0" in by_id(store, "undone", "revision")
+    assert published(store).run.models == last.models
+
+
+def test_renamed_and_dropped_keys_are_followed_through_each_later_format(monkeypatch):
+    monkeypatch.setattr(migrations, "FORMAT", 4)
+    renames = {2: {"models.labels": "size", "models.gone": None}, 3: {"models.size": "label_count"}}
+    monkeypatch.setattr(migrations, "RUN", renames)
+    row = {"format": 2, "settings": {}, "models": [{"labels": 5, "gone": 1}, {"other": 2}]}
+    assert migrations.current_run(row)["models"] == [{"label_count": 5}, {"other": 2}]
+    assert migrations.current_run(row | {"format": 3})["models"] == row["models"]

@@ -1,4 +1,7 @@
+import threading
+
 import pytest
+from py4j.protocol import Py4JError
 
 from driftcat.errors import StoreError
 from driftcat.store import lock
@@ -29,3 +32,17 @@ def test_a_writer_that_lost_its_lease_may_not_commit_and_leaves_the_new_one(stor
         with pytest.raises(StoreError, match="busy"):
             check()
     assert (tmp_path / lock.LOCK).read_text() == "successor 1"
+
+
+def test_a_heartbeat_that_fails_half_way_does_not_lose_the_lease(store, monkeypatch):
+    write, failed = store.files.write, threading.Event()
+
+    def truncate_and_fail(path, content, overwrite=True):
+        write(path, b"", overwrite)
+        failed.set()
+        raise Py4JError("the data node is gone")
+
+    with lock.writer_lock(store) as check:
+        monkeypatch.setattr(store.files, "write", truncate_and_fail)
+        assert failed.wait(30)
+        check()

@@ -6,6 +6,8 @@ from driftcat.cli.label_next import label_next
 from driftcat.cli.predict import predict
 from driftcat.cli.reading import export, sample
 from driftcat.cli.report import report
+from driftcat.cli.score import score
+from driftcat.cli.serve import serve
 from driftcat.cli.status import status
 from driftcat.cli.writing import maintain, reindex, remove, rollback
 
@@ -17,6 +19,7 @@ from driftcat.cli.writing import maintain, reindex, remove, rollback
         predict,
         export,
         status,
+        score,
         evaluate,
         report,
         label_next,
@@ -24,6 +27,7 @@ from driftcat.cli.writing import maintain, reindex, remove, rollback
         remove,
         rollback,
         maintain,
+        serve,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from driftcat.cli.progress import log_to_stderr, task_bar
+from driftcat.cli.progress import log_to_stderr, quiet_interrupt, task_bar
 from driftcat.errors import DriftcatError, InputError
 from driftcat.runtime.locations import local_path
 
@@ -69,9 +69,12 @@ class Invocation:
 
     @functools.cached_property
     def spark(self) -> "SparkSession":
-        from driftcat.runtime.session import job_settings, start_spark
+        from driftcat.runtime.job_settings import job_settings
+        from driftcat.runtime.session import start_spark
 
         spark = start_spark(self.settings.spark, self._verbose)
+        # PySpark has just put in a handler of its own.
+        self._exits.enter_context(quiet_interrupt())
         self._exits.enter_context(job_settings(spark))
         self._exits.enter_context(task_bar(spark))
         return spark
@@ -79,7 +82,9 @@ class Invocation:
     def store(self, location: str) -> "Store":
         from driftcat.store.store import Store
 
-        return Store(location, lambda: self.spark)
+        store = Store(location, lambda: self.spark)
+        self._exits.enter_context(store.explaining_damage())
+        return store
 
     def snapshot(self, location: str, for_queries: bool = False) -> "Snapshot":
         """Spark must be running before even a column of a query can be written down."""
@@ -107,9 +112,10 @@ def command(function: Callable[..., None]) -> click.Command:
     @click.option("--verbose", is_flag=True, help="Show Spark's own log, and a traceback on failure.")
     @functools.wraps(function)
     def run(config: str | None, assignments: Sequence[str], verbose: bool, **arguments: Any) -> None:
-        with log_to_stderr() as log, ExitStack() as exits:
+        with log_to_stderr() as log, quiet_interrupt():
             try:
-                function(Invocation(config, assignments, verbose, exits), **arguments)
+                with ExitStack() as exits:
+                    function(Invocation(config, assignments, verbose, exits), **arguments)
             except DriftcatError as error:
                 log.error("%s", error)
                 raise SystemExit(EXIT_MISTAKE) from None

@@ -7,7 +7,7 @@ import click
 
 from driftcat.cli.options import Invocation, Location, check_inputs, command, store_option
 from driftcat.errors import InputError
-from driftcat.methods import MODULES
+from driftcat.settings.methods import METHODS
 
 if TYPE_CHECKING:
     from driftcat.store.runs import Run
@@ -21,19 +21,23 @@ RECORDS_READ = "{read:,} records read = {kept:,} kept + {rejected:,} rejected."
 @command
 @click.argument("inputs", nargs=-1, type=Location())
 @store_option
-@click.option("--method", type=click.Choice(list(MODULES)), help="By default the store's own, or else adaptive.")
+@click.option("--method", type=click.Choice(list(METHODS)), help="By default the store's own, or else adaptive.")
 @click.option("--full", is_flag=True, help="Rebuild tokens, counts, models and predictions from the stored articles.")
-def reindex(call: Invocation, inputs: tuple[str, ...], store: str, method: str | None, full: bool) -> None:
+@click.option("--retake", is_flag=True, help="Take in the records of INPUTS that a rollback undid.")
+@click.option("--accept", is_flag=True, help="Train on the labels that were held back.")
+def reindex(
+    call: Invocation, inputs: tuple[str, ...], store: str, method: str | None, full: bool, retake: bool, accept: bool
+) -> None:
     """Take in INPUTS, and categorise every unlabelled article."""
     check_inputs(inputs)
     from driftcat.commands import reindex as job
 
     overrides = call.overrides + ([(("method",), method)] if method else [])
-    result = job.reindex(call.store(store), inputs, overrides, full)
+    result = job.reindex(call.store(store), inputs, overrides, full, retake, accept)
     counts, archive = result.run.counts, result.run.archive
     _close(
         result.run,
-        f"{RECORDS_READ.format(**counts)} "
+        f"{records_read(counts)} "
         f"{counts['new_articles']:,} new articles, {counts['corrected_articles']:,} corrected, "
         f"{counts['changed_labels']:,} labels given or changed. "
         f"{counts['models_fitted']} models fitted, {counts['models_kept']} kept; "
@@ -67,7 +71,9 @@ def rollback(call: Invocation, to: int, store: str, restore_removed: bool) -> No
     from driftcat.commands import rollback as job
 
     run = job.rollback(call.store(store), to, restore_removed)
-    _close(run, f"The store is as run {to} left it; {run.counts['changed_categories']:,} published categories changed.")
+    changed = run.counts.get("changed_categories")
+    effect = "" if changed is None else f"; {changed:,} published categories changed"
+    _close(run, f"The store is as run {to} left it{effect}.")
 
 
 @command
@@ -77,6 +83,11 @@ def maintain(call: Invocation, store: str) -> None:
     from driftcat.commands import maintain as maintenance
 
     _close(maintenance.maintain(call.store(store), call.overrides), "Compacted and vacuumed.")
+
+
+def records_read(counts: dict[str, int]) -> str:
+    passed_over = f" + {counts['passed_over']:,} passed over" if counts["passed_over"] else ""
+    return "{read:,} records read = {kept:,} kept + {rejected:,} rejected".format(**counts) + passed_over + "."
 
 
 def fail_on(problems: list[str]) -> None:

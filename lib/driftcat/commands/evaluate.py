@@ -13,7 +13,7 @@ from driftcat.evaluation.reading import load_corpus
 from driftcat.evaluation.run import WORK_FOLDER, Evaluation, evaluate_corpus
 from driftcat.readers.inputs import Inputs
 from driftcat.report.evaluation_page import write_report
-from driftcat.runtime.executors import PACKAGES, _inspector, check_executors
+from driftcat.runtime.executors import PACKAGES, check_executors, installed
 from driftcat.runtime.locations import SCHEME
 from driftcat.settings import Settings
 from driftcat.training.spark_cluster import SparkCluster
@@ -36,7 +36,7 @@ def evaluate(spark: SparkSession, inputs: Inputs, output: str | Path, settings: 
         )
     # After this check, what is installed here is also what runs on the executors.
     check_executors(spark)
-    software = digest(_inspector(PACKAGES_OF_RESULTS)(), spark.version)
+    software = digest(installed(PACKAGES_OF_RESULTS), spark.version)
     by_words = {str(text.words): text for text in texts}
     loaded = load_corpus(spark, inputs, settings, by_words, folder / WORK_FOLDER, software)
     evaluation = evaluate_corpus(loaded.corpus, settings, SparkCluster(spark), folder, software)

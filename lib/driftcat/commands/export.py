@@ -4,7 +4,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.commands.predict import PREDICTION_COLUMNS
+from driftcat.errors import InputError
 from driftcat.scoring.changes import changes
+from driftcat.store.history import check_whole, retained_run
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
 
@@ -32,7 +34,20 @@ def rejects(snapshot: Snapshot) -> DataFrame:
     return snapshot.table("rejects").orderBy("source", "position").select("source", "reason", "raw", "run")
 
 
+TABLES = {table.__name__: table for table in (articles, labels, predictions, terms, rejects)}
+
+
+def table(snapshot: Snapshot, name: str) -> DataFrame:
+    if name not in TABLES:
+        raise InputError(f"There is no table {name!r}. Choose from {', '.join(TABLES)}.")
+    return TABLES[name](snapshot)
+
+
 def changes_since(snapshot: Snapshot, since: int) -> DataFrame:
-    """Run 0 is the empty store, so every article with a category has changed since then."""
-    earlier = snapshot.store.retained_run(since) if since else Run(0, "")
-    return changes(Snapshot(snapshot.store, earlier), snapshot).drop("is_new").orderBy("id")
+    """Run 0 is the empty store. Each row names the run that it is as of, which is the next call's `since`."""
+    store, earlier = snapshot.store, Run(0, "")
+    if since:
+        earlier = retained_run([run for run in store.runs() if run.run <= snapshot.run.run], since)
+        check_whole(store, earlier, ("labels", "predictions"), "--since 0 gives every article.")
+    found = changes(Snapshot(store, earlier), snapshot)
+    return found.drop("is_new").withColumn("run", F.lit(snapshot.run.run)).orderBy("id")

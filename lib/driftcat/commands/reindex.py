@@ -8,19 +8,23 @@ from pyspark.sql import DataFrame
 from driftcat.encoder.source import load_encoder
 from driftcat.errors import InputError, named
 from driftcat.ingest.applying import apply_records
-from driftcat.ingest.intake import Inputs, read_input
+from driftcat.ingest.intake import read_input
 from driftcat.ingest.revisions import overruled_labels
 from driftcat.ingest.tokenising import with_tokens
+from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.jars import DELTA_VERSION
 from driftcat.scoring.predictions import update_predictions
 from driftcat.settings.loading import Override, resolve, to_remember
+from driftcat.settings.text import LATEST_RULES
 from driftcat.store.categories import category_map
 from driftcat.store.compatibility import changes_models, check_incremental, check_user_dictionary
 from driftcat.store.encoder import install_encoder
+from driftcat.store.publishing import transaction
+from driftcat.store.repair import forget_damaged_tables
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
-from driftcat.store.transaction import Transaction, transaction
+from driftcat.store.transaction import Transaction
 from driftcat.text.versions import tokenizer_identity
 from driftcat.training.term_counts import count_terms, summed
 from driftcat.training.update import check_categories, update_models
@@ -32,6 +36,7 @@ COUNTS = (
     "read",
     "kept",
     "rejected",
+    "passed_over",
     "new_articles",
     "corrected_articles",
     "changed_labels",
@@ -48,7 +53,19 @@ class Reindexed:
     problems: list[str]
 
 
-def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), full: bool = False) -> Reindexed:
+def reindex(
+    store: Store,
+    inputs: Inputs,
+    overrides: Sequence[Override] = (),
+    full: bool = False,
+    retake: bool = False,
+    accept: bool = False,
+) -> Reindexed:
+    if retake and isinstance(inputs, Sequence) and not inputs:
+        raise InputError("--retake needs the files to take in again. Name the good ones, and leave the bad one out.")
+    if full:
+        overrides = [(("text", "rules"), LATEST_RULES), *overrides]
+
     def check(previous: Run) -> None:
         settings = resolve(overrides, previous.settings)
         check_user_dictionary(settings)
@@ -57,7 +74,8 @@ def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), fu
         if not previous.run and isinstance(inputs, Sequence) and not inputs:
             raise InputError(f"{store.location} holds no articles yet. Name the files to build it from.")
 
-    with transaction(store, "reindex --full" if full else "reindex", check) as working:
+    command = "reindex" + " --full" * full + " --retake" * retake + " --accept" * accept
+    with transaction(store, command, check, prepare=forget_damaged_tables if full else None) as working:
         previous = working.before.run
         settings = resolve(overrides, previous.settings)
         working.run.settings = to_remember(settings)
@@ -74,15 +92,15 @@ def reindex(store: Store, inputs: Inputs, overrides: Sequence[Override] = (), fu
         if full and previous.run:
             _tokenise_again(working)
         with working.step("reading"):
-            intake = read_input(working, inputs)
+            intake = read_input(working, inputs, retake)
         _check_labels(working, intake.labels)
         edits = apply_records(working, intake.records) if intake.records is not None else None
         if intake.records is not None and intake.has_bare_labels:
             _check_overruled(working, intake.records)
         then = working.before.settings
         refit_all = full or not previous.run or changes_models(previous, settings)
-        if edits or refit_all or (then.refit, then.publishing) != (settings.refit, settings.publishing):
-            update_models(working, refit_all)
+        if edits or refit_all or accept or (then.refit, then.publishing) != (settings.refit, settings.publishing):
+            update_models(working, refit_all, accept)
             with working.step("scoring"):
                 update_predictions(working, edits)
         working.run.warnings += intake.problems

@@ -4,7 +4,7 @@ from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
 from driftcat.errors import named
-from driftcat.ingest.revisions import ledger_rows, settle, unseen_revisions
+from driftcat.ingest.revisions import as_revisions, settle, unseen_revisions
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import Edits
@@ -35,7 +35,7 @@ def apply_records(working: Transaction, records: DataFrame) -> Edits | None:
     writes = [
         lambda: _write_articles(working, records, changed, changes),
         lambda: _write_labels(working, changed, changes),
-        lambda: working.append("revisions", ledger_rows(unseen).withColumn("run", F.lit(working.run.run))),
+        lambda: working.append("revisions", as_revisions(unseen).withColumn("run", F.lit(working.run.run))),
     ]
     with working.step("tokenising"):
         side_by_side(working.spark, lambda write: write(), writes)
@@ -50,6 +50,7 @@ def _flags() -> list[Column | str]:
         "text_changes",
         "label_changes",
         "conflicts",
+        "keeps_correction",
         "old_run",
         "year",
         F.col("category").isNotNull().alias("is_labelled"),
@@ -69,6 +70,12 @@ def _report(working: Transaction, groups: list[Row]) -> None:
         working.warn(
             f"{working.run.counts['conflicting_ids']:,} ids came with different rows in this run, among them "
             f"{named(examples)}. The latest updated_at won; without one, the last row of the last file by name."
+        )
+    if kept := [group for group in groups if group.keeps_correction]:
+        working.warn(
+            f"{sum(group.size for group in kept):,} articles came again with a category that a correction has "
+            f"replaced, among them {named(sorted(group.example for group in kept))}. The corrections stand. "
+            "To change one, send only its id and category."
         )
 
 

@@ -1,7 +1,6 @@
 """Reading a run's input, and deciding which of its records go on."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pyspark.sql import DataFrame
@@ -9,27 +8,27 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import MOST_NAMED, InputError, named
 from driftcat.ingest.file_history import FileHistory, State
+from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, reject_categories, reject_unknown_ids
+from driftcat.ingest.removal import without_removed
+from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import (
+    UNDONE,
     Source,
     from_sources,
     is_kind,
     record_counts,
-    rejected_where,
     rejects,
     screen,
     set_aside_messages,
     with_hashes,
 )
-from driftcat.readers.frames import read_records, records_from_frame
+from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
 from driftcat.store.categories import stored_spellings, translated
 from driftcat.store.transaction import Transaction
 
-Inputs = Sequence[str] | DataFrame
-
-FRAME_SOURCE = "DataFrame"
-NO_SUCH_ARTICLE = "It has a category but no text, and no stored article has its id."
+RETAKE = "`driftcat reindex FILES --retake` takes them in again."
 
 
 @dataclass
@@ -43,70 +42,89 @@ class Intake:
     problems: list[str] = field(default_factory=list)
 
 
-def read_input(working: Transaction, inputs: Inputs) -> Intake:
+def read_input(working: Transaction, inputs: Inputs, retake: bool) -> Intake:
     """Record the files and their rejects, and return the good records."""
     spark, settings, history = working.spark, working.settings.read, FileHistory(working)
     if isinstance(inputs, DataFrame):
-        return _take(working, records_from_frame(inputs, settings, FRAME_SOURCE), [], history)
+        return _take(working, read_inputs(spark, inputs, settings), [], history, retake)
     listed = list_inputs(spark, inputs, skip=working.store.root)
-    files = history.to_read(listed)
+    files = history.to_read(listed, retake)
     working.run.counts |= {"files_read": len(files), "files_unchanged": len(listed) - len(files)}
-    intake = _take(working, read_records(spark, files, settings), files, history) if files else Intake()
+    intake = _take(working, read_inputs(spark, files, settings), files, history, retake) if files else Intake()
 
     unchanged = sorted({file.path for file in listed} - {file.path for file in files})
+    if undone := [path for path in unchanged if history.state(path) == State.UNDONE]:
+        working.warn(f"Still passing over records that a rollback undid, in {named(undone)}. {RETAKE}")
     if set_aside := [path for path in unchanged if history.state(path) == State.SET_ASIDE]:
         message = f"Still set aside, and unchanged: {named(set_aside)}. `driftcat export rejects` says why."
         (intake.problems if len(set_aside) == len(listed) else working.run.warnings).append(message)
     return intake
 
 
-def _take(working: Transaction, parsed: DataFrame, files: list[InputFile], history: FileHistory) -> Intake:
+def _take(
+    working: Transaction, parsed: DataFrame, files: list[InputFile], history: FileHistory, retake: bool
+) -> Intake:
     records = working.stage("records", with_hashes(parsed))
-    sources = screen(records)
-    if any(source.kinds[Kind.LABEL] for source in sources.values()):
-        records = _reject_stray_labels(working, records, [path for path, source in sources.items() if source.problem])
-        sources = screen(records)
-
-    undone = [path for path, source in sources.items() if files and history.was_undone(source)]
-    if undone:
-        working.warn(f"Not taken in, since a rollback undid the same content: {named(sorted(undone))}.")
-        records = records.where(~from_sources(undone))
-    judged = {path: sources[path] for path in sorted(sources) if path not in undone}
-    set_aside = [path for path, source in judged.items() if source.problem]
-    taken = [source for source in judged.values() if not source.problem]
-    problems = set_aside_messages(judged)
+    if working.has("undone") and not retake:
+        records = _mark_undone(working, records)
+    known = [*working.run.archive.get("label_names", []), *working.settings.categories.allowed]
+    records, sources = _screened(working, records, known)
+    set_aside = [path for path, source in sources.items() if source.problem]
+    taken = [source for source in sources.values() if not source.problem]
+    problems = set_aside_messages(sources)
     if not working.has("articles") and not any(source.kinds[Kind.ARTICLE] for source in taken):
         raise InputError("\n".join(["The input holds no usable article.", *problems[:MOST_NAMED]]))
 
-    counts = record_counts(judged)
-    working.run.counts |= counts | {"files_set_aside": len(set_aside)}
-    if derived := sum(source.derived_ids for source in taken):
-        working.warn(f"{derived:,} articles have no id, so one was derived from each. They cannot be corrected by id.")
+    _report(working, sources)
     if stale := [(file.path,) for file in files if history.had_rejects(file.path)]:
         working.delete("rejects", working.spark.createDataFrame(stale, "source string"))
-    if counts["rejected"] or set_aside:
-        working.append("rejects", rejects(records, set_aside).withColumn("run", F.lit(working.run.run)))
+    if working.run.counts["rejected"] or set_aside:
+        bad = rejects(records, set_aside).withColumn("run", F.lit(working.run.run))
+        working.append("rejects", without_removed(bad, working.table("removals")))
     if files:
         rows = [history.row(file, sources.get(file.path, Source())) for file in files]
         working.append("files", working.frame_of("files", rows))
-    if not counts["kept"]:
+    if not working.run.counts["kept"]:
         return Intake(problems=problems)
 
-    written = sum((source.labels for source in taken), Counter[str]())
-    spellings = stored_spellings(written, working.run.archive.get("label_names", []))
+    spellings = stored_spellings(sum((source.labels for source in taken), Counter[str]()), known)
     good = records.where(is_kind(Kind.ARTICLE, Kind.LABEL) & ~from_sources(set_aside))
     good = good.withColumn("category", translated("category", spellings))
+    if working.has("undone") and retake:
+        working.delete("undone", good.select("id", "revision"))
     return Intake(good, set(spellings.values()), any(source.kinds[Kind.LABEL] for source in taken), problems)
 
 
-def _reject_stray_labels(working: Transaction, records: DataFrame, set_aside: list[str]) -> DataFrame:
-    arriving = records.where(is_kind(Kind.ARTICLE) & ~from_sources(set_aside))
-    known = (
-        arriving.select("id")
-        .union(working.table("articles").select("id"))
-        .union(working.table("removals").select("id"))
-    )
-    labelled = records.where(is_kind(Kind.LABEL)).select("id").distinct()
-    strays = working.stage("strays", labelled.join(known.join(labelled, "id", "left_semi"), "id", "left_anti"))
-    marked = records.join(strays.withColumn("stray", F.lit(True)), "id", "left")
-    return rejected_where(marked, is_kind(Kind.LABEL) & F.col("stray"), F.lit(NO_SUCH_ARTICLE)).drop("stray")
+def _mark_undone(working: Transaction, records: DataFrame) -> DataFrame:
+    undone = working.stage("undone", for_ids(working.table("undone"), records).withColumn("undone", F.lit(True)))
+    kind = F.when(F.col("undone") & is_kind(Kind.ARTICLE, Kind.LABEL), UNDONE).otherwise(F.col("kind"))
+    return records.join(undone, ["id", "revision"], "left").withColumn("kind", kind).drop("undone")
+
+
+def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tuple[DataFrame, dict[str, Source]]:
+    """Each check can make more rejects, and so set another file aside."""
+
+    def judge() -> dict[str, Source]:
+        sources = screen(records)
+        object_to_one_off_labels(sources, known)
+        return sources
+
+    sources = judge()
+    if labels := disallowed(
+        {name for source in sources.values() for name in source.labels}, working.settings.categories
+    ):
+        records = reject_categories(records, labels)
+        sources = judge()
+    if any(source.kinds[Kind.LABEL] for source in sources.values()):
+        records = reject_unknown_ids(working, records, [path for path, source in sources.items() if source.problem])
+        sources = judge()
+    return records, sources
+
+
+def _report(working: Transaction, sources: dict[str, Source]) -> None:
+    taken = {path: source for path, source in sorted(sources.items()) if not source.problem}
+    working.run.counts |= record_counts(sources) | {"files_set_aside": len(sources) - len(taken)}
+    if derived := sum(source.derived_ids for source in taken.values()):
+        working.warn(f"{derived:,} articles have no id, so one was derived from each. They cannot be corrected by id.")
+    if undone := [f"{source.passed_over:,} in {path}" for path, source in taken.items() if source.passed_over]:
+        working.warn(f"Passed over records that a rollback undid: {named(undone)}. {RETAKE}")

@@ -1,114 +1,132 @@
-"""Settling what incoming records change. docs/operating.md states these rules for users."""
+"""Applying the rules of rules.py to a run's records, beside what the store has for their ids."""
 
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
+from driftcat.ingest.rules import Revision, winners
 from driftcat.ingest.screening import is_kind
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.store.snapshot import Snapshot
 
-AFTER_ANY_TIME = "~"
+REMEMBERED = ["has_text", "has_label", "category", "updated_at"]
 
 
 def unseen_revisions(records: DataFrame, stored: Snapshot) -> DataFrame:
     """The records that were never read before, under any file name, and whose article was not removed."""
-    seen = _for_ids(stored.table("revisions"), records).select("id", "revision")
+    seen = for_ids(stored.table("revisions"), records).select("id", "revision")
     return records.join(seen, ["id", "revision"], "left_anti").join(stored.table("removals"), "id", "left_anti")
 
 
 def overruled_labels(records: DataFrame, stored: Snapshot) -> DataFrame:
-    """The ids that were sent bare labels, none of which is the label that they have now."""
+    """The ids that were sent corrections, none of which is the label that they have now."""
     sent = records.where(is_kind(Kind.LABEL)).select("id", F.nullif("category", F.lit(CLEAR_LABEL)).alias("sent"))
-    labels = _for_ids(stored.table("labels"), sent).select("id", "category")
+    labels = for_ids(stored.table("labels"), sent).select("id", "category")
     holds = F.bool_or(F.col("sent").eqNullSafe(F.col("category"))).alias("holds")
     return sent.join(labels, "id").groupBy("id").agg(holds).where(~F.col("holds")).select("id")
 
 
-def ledger_rows(records: DataFrame) -> DataFrame:
+def as_revisions(records: DataFrame) -> DataFrame:
     return records.withColumns({"has_text": is_kind(Kind.ARTICLE), "has_label": F.col("category").isNotNull()})
 
 
 def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
-    """One row for each id among unseen revisions, with what the store has for it and what it should have.
-
-    Text and label are settled apart, so that a correction to one leaves the other as it is.
-    """
-    state = best_offers(records)
+    """One row for each id among unseen revisions, with what the store has for it and what it should have."""
+    state = _by_id(records)
     for known in _stored_state(records, stored):
         state = state.join(known, "id", "left")
-    text_wins = F.col("text").isNotNull() & _is_not_older("text.updated_at", "text_updated_at")
-    label_wins = F.col("label").isNotNull() & _is_not_older("label.updated_at", "label_updated_at")
-    offered_label = F.nullif(F.col("label.category"), F.lit(CLEAR_LABEL))
-    flagged = state.withColumns(
+    new_label = F.nullif(F.col("label.category"), F.lit(CLEAR_LABEL))
+    flagged = _with_winners(state).withColumns(
         {
-            "text_changes": text_wins & ~F.col("text.content").eqNullSafe(F.col("old_content")),
-            "label_changes": label_wins & ~offered_label.eqNullSafe(F.col("old_category")),
+            "text_changes": F.col("text").isNotNull() & ~F.col("text.content").eqNullSafe(F.col("old_content")),
+            "label_changes": F.col("label").isNotNull() & ~new_label.eqNullSafe(F.col("old_category")),
         }
     )
 
     def label_field(new: Column, old: str) -> Column:
         return F.when(F.col("label_changes"), new).otherwise(F.col(old))
 
+    def as_published(predicted: str, old: str) -> Column:
+        return F.when(F.col("label_changes") & F.col("is_predicted"), F.col(predicted)).otherwise(F.col(old))
+
     return flagged.select(
         "id",
         "text_changes",
         "label_changes",
         "conflicts",
+        "keeps_correction",
         "old_run",
         "old_year",
         "old_category",
         "old_label_run",
         F.col("text.row").alias("row"),
         F.when(F.col("text_changes"), F.col("text.year")).otherwise(F.col("old_year")).alias("year"),
-        label_field(offered_label, "old_category").alias("category"),
+        label_field(new_label, "old_category").alias("category"),
         label_field(F.col("label.picked_by"), "old_picked_by").alias("picked_by"),
         label_field(F.col("label.source"), "old_label_source").alias("source"),
+        as_published("predicted", "old_published").alias("published"),
+        as_published("predicted_confidence", "old_published_confidence").alias("published_confidence"),
     ).where(F.col("year").isNotNull())
 
 
 def best_offers(records: DataFrame) -> DataFrame:
-    """Within one run: the latest `updated_at`, then a row that only labels, then the later path, then the later row."""
-    is_article, only_labels = is_kind(Kind.ARTICLE), is_kind(Kind.LABEL)
-    # Someone who sends a bare label has seen the article, whatever time the feed puts on it.
-    label_time = F.coalesce("updated_at", F.when(only_labels, AFTER_ANY_TIME))
-    text = F.struct("updated_at", "source", "position", "row", "content", "year")
-    label = F.struct(label_time, only_labels, "source", "position", "updated_at", "category", "picked_by")
-    content = F.when(is_article, F.col("content"))
-    return records.groupBy("id").agg(
-        F.max(F.when(is_article, text)).alias("text"),
-        F.max(F.when(F.col("category").isNotNull(), label)).alias("label"),
-        F.coalesce((F.min(content) != F.max(content)) | (F.min("category") != F.max("category")), F.lit(False)).alias(
-            "conflicts"
-        ),
-    )
+    """For each id, the records that would give it its `text` and its `label` in an empty store."""
+    return _with_winners(_by_id(records).selectExpr("*", "slice(arriving, 1, 0) AS earlier", "'' AS old_category"))
 
 
-def _stored_state(records: DataFrame, stored: Snapshot) -> list[DataFrame]:
-    articles = _for_ids(stored.table("articles"), records).selectExpr(
-        "id", "content AS old_content", "year AS old_year", "run AS old_run"
-    )
-    labels = _for_ids(stored.table("labels"), records).selectExpr(
-        "id",
-        "category AS old_category",
-        "picked_by AS old_picked_by",
-        "run AS old_label_run",
-        "source AS old_label_source",
-    )
-    times = (
-        _for_ids(stored.table("revisions").where(F.col("updated_at").isNotNull()), records)
-        .groupBy("id")
-        .agg(
-            F.max(F.when(F.col("has_text"), F.col("updated_at"))).alias("text_updated_at"),
-            F.max(F.when(F.col("has_label"), F.col("updated_at"))).alias("label_updated_at"),
-        )
-    )
-    return [articles, labels, times]
-
-
-def _for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
+def for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
     """Narrowing a large table first lets Spark broadcast a night's few ids, and shuffle nothing large."""
     return table.join(records.select("id"), "id", "left_semi")
 
 
-def _is_not_older(offered: str, stored: str) -> Column:
-    return F.coalesce(F.col(offered) >= F.col(stored), F.lit(True))
+def _by_id(records: DataFrame) -> DataFrame:
+    content = F.when(F.col("has_text"), F.col("content"))
+    differ = (F.min(content) != F.max(content)) | (F.min("category") != F.max("category"))
+    arriving = F.collect_list(F.struct(*Revision._fields, "row", "content", "year", "picked_by"))
+    by_id = as_revisions(records).groupBy("id")
+    return by_id.agg(arriving.alias("arriving"), F.coalesce(differ, F.lit(False)).alias("conflicts"))
+
+
+def _stored_state(records: DataFrame, stored: Snapshot) -> list[DataFrame]:
+    articles = for_ids(stored.table("articles"), records).selectExpr(
+        "id", "content AS old_content", "year AS old_year", "run AS old_run"
+    )
+    labels = for_ids(stored.table("labels"), records).selectExpr(
+        "id",
+        "run AS old_label_run",
+        "source AS old_label_source",
+        *(f"{name} AS old_{name}" for name in ("category", "picked_by", "published", "published_confidence")),
+    )
+    predictions = for_ids(stored.table("predictions"), records.where(F.col("category").isNotNull())).selectExpr(
+        "id", "true AS is_predicted", "category AS predicted", "confidence AS predicted_confidence"
+    )
+    revisions = for_ids(stored.table("revisions"), records).groupBy("id")
+    return [articles, labels, predictions, revisions.agg(F.collect_list(F.struct(*REMEMBERED)).alias("earlier"))]
+
+
+def _with_winners(state: DataFrame) -> DataFrame:
+    schema = StructType(list(state.schema)).add("text", "integer").add("label", "integer")
+    judged = state.mapInArrow(_find_winners, schema.add("keeps_correction", "boolean"))
+    text, label = (F.get("arriving", name) for name in ("text", "label"))
+    return judged.withColumns({"text": F.when(text["has_text"], text), "label": F.when(label["has_label"], label)})
+
+
+def _find_winners(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Adds the winners' places in `arriving`. A new id's only record wins unasked, which is most of a first build."""
+    for batch in batches:
+        places, keeps_correction = np.zeros((2, len(batch)), np.int32), np.zeros(len(batch), bool)
+        has_rivals = pc.or_(pc.greater(pc.list_value_length(batch["arriving"]), 1), batch["earlier"].is_valid())
+        contested = np.flatnonzero(has_rivals)
+        states = batch.select(["arriving", "earlier", "old_category"]).take(contested).to_pylist()
+        for row, state in zip(contested, states, strict=True):
+            arriving = [Revision(*map(each.get, Revision._fields)) for each in state["arriving"]]
+            earlier = [Revision(*map(each.get, REMEMBERED)) for each in state["earlier"] or ()]
+            text, label, keeps_correction[row] = winners(arriving, earlier, state["old_category"])
+            places[:, row] = [arriving.index(winner) if winner else -1 for winner in (text, label)]
+        names = [*batch.schema.names, "text", "label", "keeps_correction"]
+        yield pa.record_batch([*batch.columns, *places, keeps_correction], names)

@@ -14,6 +14,8 @@ MAX_CATEGORIES = 2_000
 # One row is collected for each source, kind, year and label.
 MAX_SUMMARY_ROWS = 5_000_000
 RAW_CHARACTERS = 2_000
+# The kind of a record that is passed over, since a rollback undid it.
+UNDONE = "undone"
 
 
 @dataclass
@@ -25,8 +27,8 @@ class Source:
     years: set[int] = field(default_factory=set)
     reasons: dict[str, str] = field(default_factory=dict)
     derived_ids: int = 0
-    # The same for the same records, in any order and under any name.
-    digest: int = 0
+    # A reason to set it aside that its own records do not show.
+    objection: str | None = None
 
     @property
     def records(self) -> int:
@@ -35,6 +37,10 @@ class Source:
     @property
     def rejects(self) -> int:
         return self.records if self.problem else self.kinds[Kind.REJECT]
+
+    @property
+    def passed_over(self) -> int:
+        return 0 if self.problem else self.kinds[UNDONE]
 
     @property
     def problem(self) -> str | None:
@@ -48,7 +54,7 @@ class Source:
                 f"it has {len(self.labels):,} categories, and the limit is {MAX_CATEGORIES:,}. "
                 "Name the right column with read.columns.category."
             )
-        return None
+        return self.objection
 
 
 def set_aside_messages(sources: Mapping[str, Source]) -> list[str]:
@@ -56,8 +62,10 @@ def set_aside_messages(sources: Mapping[str, Source]) -> list[str]:
 
 
 def record_counts(sources: Mapping[str, Source]) -> dict[str, int]:
-    read, rejected = (sum(getattr(source, name) for source in sources.values()) for name in ("records", "rejects"))
-    return {"read": read, "kept": read - rejected, "rejected": rejected}
+    read, rejected, passed_over = (
+        sum(getattr(source, name) for source in sources.values()) for name in ("records", "rejects", "passed_over")
+    )
+    return {"read": read, "kept": read - rejected - passed_over, "rejected": rejected, "passed_over": passed_over}
 
 
 def is_kind(*kinds: Kind) -> Column:
@@ -87,8 +95,6 @@ def screen(records: DataFrame) -> dict[str, Source]:
         F.count("*").alias("count"),
         F.min(F.struct("position", "reason")).alias("first"),
         F.count_if("id_is_derived").alias("derived_ids"),
-        # Shortened, so that the sum cannot overflow.
-        F.sum(F.shiftright("revision", 28)).alias("digest"),
     )
     rows = groups.toArrow()
     if len(rows) > MAX_SUMMARY_ROWS:
@@ -98,7 +104,6 @@ def screen(records: DataFrame) -> dict[str, Source]:
         source = sources[row["source"]]
         source.kinds[row["kind"]] += row["count"]
         source.reasons.setdefault(row["kind"], row["first"]["reason"])
-        source.digest += row["digest"]
         if row["kind"] == Kind.ARTICLE:
             source.years.add(row["year"])
             source.derived_ids += row["derived_ids"]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from driftcat.errors import InputError
+from driftcat.migrations import FORMAT, current_settings
 from driftcat.model.period import Period
 
-FORMAT_VERSION = 1
 MANIFEST = "driftcat.json"
 USER_DICTIONARY = "user.dic"
 ENCODER = "encoder.npz"
@@ -32,7 +32,7 @@ class ModelFile:
 
     def write(self, path: Path) -> None:
         manifest = {
-            "format": FORMAT_VERSION,
+            "format": FORMAT,
             "run": self.run,
             "categories": self.categories,
             "settings": self.settings,
@@ -53,16 +53,16 @@ class ModelFile:
         try:
             with zipfile.ZipFile(path) as archive:
                 manifest = json.loads(archive.read(MANIFEST))
-                if manifest["format"] > FORMAT_VERSION:
+                if manifest["format"] > FORMAT:
                     raise InputError(
                         f"{path} has model format {manifest['format']}, and this driftcat reads up to format "
-                        f"{FORMAT_VERSION}. Upgrade driftcat."
+                        f"{FORMAT}. Upgrade driftcat."
                     )
                 periods = [Period(*years) for years in manifest["periods"]]
                 return cls(
                     manifest["run"],
                     manifest["categories"],
-                    manifest["settings"],
+                    current_settings(manifest["settings"], manifest["format"]),
                     manifest["tokenizer"],
                     {period: archive.read(_member(period)) for period in periods},
                     *(

@@ -39,8 +39,13 @@ def _inspector(packages: Sequence[str] = PACKAGES) -> Callable[[], dict[str, str
     return inspect
 
 
+def installed(packages: Sequence[str] = PACKAGES) -> dict[str, str]:
+    """The versions that this process runs, and a digest of driftcat's own code."""
+    return _inspector(packages)()
+
+
 def package_versions() -> dict[str, str]:
-    return {name: version for name, version in _inspector()().items() if name != CODE}
+    return {name: version for name, version in installed().items() if name != CODE}
 
 
 def check_executors(spark: SparkSession, store_folder: Path | None = None, packages: Sequence[str] = PACKAGES) -> None:
@@ -49,7 +54,7 @@ def check_executors(spark: SparkSession, store_folder: Path | None = None, packa
         return
     with tempfile.NamedTemporaryFile(dir=store_folder, prefix="_probe-") as probe:
         answers = _ask(spark, Path(probe.name), packages)
-    driver = _inspector(packages)()
+    driver = installed(packages)
     for executor, sees_probe in answers:
         check_same(driver, executor)
         if store_folder and not sees_probe:

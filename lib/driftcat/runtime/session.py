@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -54,25 +52,6 @@ JVM_OPTIONS = (
     "-XX:Tier4BackEdgeThreshold=800000",
 )
 
-# These hold for the length of a job, on a caller's session too.
-JOB_SETTINGS = {
-    # An Arrow batch of long articles must fit in a worker's memory.
-    "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
-    "spark.sql.execution.arrow.maxRecordsPerBatch": "10000",
-    "spark.sql.parquet.columnarReaderBatchSize": "512",
-    # Each task then writes a file small enough to rewrite for one corrected article.
-    "spark.sql.files.maxPartitionBytes": "64m",
-    # Broadcasting a table of ids is far cheaper than shuffling the text that it is joined to.
-    "spark.sql.autoBroadcastJoinThreshold": "32m",
-    # Compaction merges the nights' small files, and leaves the archive's large ones alone.
-    "spark.databricks.delta.optimize.minFileSize": str(8 << 20),
-    "spark.databricks.delta.optimize.maxFileSize": str(128 << 20),
-    # Describing each plan in full for the web UI takes a fifth of a night's CPU.
-    "spark.sql.ui.explainMode": "simple",
-    # Delta judges a version by its own age, but a table's version can be months older than the run that names it.
-    "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
-}
-
 
 def start_spark(settings: SparkSettings | None = None, verbose: bool = False) -> SparkSession:
     """A session that can use Delta. Whatever was given to spark-submit wins over driftcat's defaults."""
@@ -95,28 +74,6 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
         _log_only_errors(conf)
     _add_delta(conf, settings, is_local)
     return SparkSession.builder.config(conf=conf).getOrCreate()
-
-
-@contextmanager
-def job_settings(spark: SparkSession) -> Iterator[None]:
-    """Apply the SQL settings that driftcat's jobs need where the session sets none, and take them back after."""
-    wanted = JOB_SETTINGS
-    if str(spark.sparkContext.master).startswith("local"):
-        # The defaults suit a cluster: on a few cores they make each small Delta table cost seconds.
-        cores = str(spark.sparkContext.defaultParallelism)
-        wanted = wanted | {
-            "spark.sql.shuffle.partitions": cores,
-            "spark.sql.sources.parallelPartitionDiscovery.parallelism": cores,
-            "spark.databricks.delta.snapshotPartitions": "1",
-        }
-    applied = [key for key in wanted if spark.conf.get(key, None) is None]
-    for key in applied:
-        spark.conf.set(key, wanted[key])
-    try:
-        yield
-    finally:
-        for key in applied:
-            spark.conf.unset(key)
 
 
 def _check_spark(version: str) -> None:

@@ -1,7 +1,5 @@
 """Every setting, with its default. conf/local.toml describes them, or names the page that does."""
 
-from typing import Literal
-
 from pydantic import Field, NonNegativeInt
 
 from driftcat.settings.adaptive import AdaptiveSettings
@@ -15,13 +13,12 @@ from driftcat.settings.job import (
     SparkSettings,
     StoreSettings,
 )
+from driftcat.settings.methods import METHODS, MethodName
 from driftcat.settings.papers import LdaSettings, PaperSettings, TermSettings
 from driftcat.settings.publishing import PublishingSettings
 from driftcat.settings.reading import ReadSettings
 from driftcat.settings.section import Section
 from driftcat.settings.text import TextSettings
-
-MethodName = Literal["adaptive", "tbtl", "tradaboost", "biased-svm", "svm", "tts", "salles", "knn"]
 
 
 class Settings(Section):
@@ -46,10 +43,10 @@ class Settings(Section):
     @property
     def method_text(self) -> TextSettings:
         """The text settings with `words` settled for this method."""
-        words = self.text.words or ("all" if self.method == "adaptive" else "nouns")
+        words = self.text.words or METHODS[self.method].words
         return self.text.model_copy(update={"words": words})
 
     @property
     def method_encoder(self) -> EncoderSettings | None:
         """The encoder's settings, if this method is to use one."""
-        return self.encoder if self.encoder.model and self.method == "adaptive" else None
+        return self.encoder if self.encoder.model and METHODS[self.method].uses_encoder else None

@@ -1,4 +1,4 @@
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from driftcat.settings.section import Section
 
@@ -33,12 +33,13 @@ class CategorySettings(Section):
 
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
 
 
 class StoreSettings(Section):
     """How long runs can be undone."""
 
-    retention_days: PositiveInt = 30
+    retention_days: NonNegativeInt = 30
 
 
 class SparkSettings(Section):

@@ -42,5 +42,7 @@ def check_incremental(stored: Run, settings: Settings) -> None:
 
 def changes_models(stored: Run, settings: Settings) -> bool:
     then, now = to_remember(Settings.model_validate(stored.settings)), to_remember(settings)
+    # It only decides which records are read.
+    del then["categories"]["allowed"], now["categories"]["allowed"]
     # The tokenizer is compared by content, so a dictionary may move.
     return any(then[name] != now[name] for name in now.keys() - SECTIONS_THAT_LEAVE_MODELS - {"text"})

@@ -17,6 +17,7 @@ from driftcat.store.store import Store
 log = logging.getLogger(__name__)
 
 LOCK = "_lock"
+HEARTBEAT = "_heartbeat"
 BEAT_SECONDS = 3.0
 DEAD_AFTER_BEATS = 20
 
@@ -53,23 +54,24 @@ def _file_lock(store: Store, folder: Path) -> Iterator[None]:
 
 
 class Lease:
-    """A file that its holder keeps rewriting. It needs no clock in common: one that stops changing is dead."""
+    """A file that names its holder, and another that the holder keeps rewriting.
+
+    It needs no clock in common: a lease that stops changing is dead. A rewrite that fails can leave a file empty, so
+    the holder's name is written only once.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._path = store.path(LOCK)
         self._holder = uuid.uuid4().hex.encode()
-        self._access = threading.Lock()
         self._released = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> "Lease":
-        held = self._read()
-        is_abandoned = held is not None and self._outwait(held)
+        is_abandoned = self._read(LOCK) is not None and self._outwait()
         try:
-            self._write(overwrite=is_abandoned)
+            self._store.files.write(self._store.path(LOCK), self._holder, overwrite=is_abandoned)
         except Py4JJavaError:
-            if self._read() is not None:
+            if self._read(LOCK) is not None:
                 raise _busy(self._store) from None
             raise
         # Where creating a file is not atomic, the later of two writers has replaced the other's lease by now.
@@ -83,21 +85,22 @@ class Lease:
         self._heart.join()
         with suppress(StoreError, Py4JError):
             self.check()
-            self._store.files.delete(self._path)
+            for name in (HEARTBEAT, LOCK):
+                self._store.files.delete(self._store.path(name))
 
     def check(self) -> None:
-        with self._access:
-            if not (self._read() or b"").startswith(self._holder):
-                raise _busy(self._store)
+        if self._read(LOCK) != self._holder:
+            raise _busy(self._store)
 
-    def _outwait(self, held: bytes) -> bool:
+    def _outwait(self) -> bool:
         """Whether the lease was abandoned rather than released. Raises if its holder is alive."""
         log.info("The store is locked; watching to see whether its writer is alive")
+        held, beat = self._read(LOCK), self._read(HEARTBEAT)
         for _ in range(DEAD_AFTER_BEATS):
             time.sleep(BEAT_SECONDS)
-            if (now := self._read()) is None:
+            if (now := self._read(LOCK)) is None:
                 return False
-            if now != held:
+            if now != held or self._read(HEARTBEAT) != beat:
                 raise _busy(self._store)
         log.info("Its writer is gone; taking over")
         return True
@@ -107,18 +110,14 @@ class Lease:
             # A missed beat is harmless, and a lost lease stops the run at its next commit.
             with suppress(StoreError, Py4JError):
                 self.check()
-                self._write(overwrite=True)
+                self._store.files.write(self._store.path(HEARTBEAT), b"%d" % time.monotonic_ns())
 
-    def _read(self) -> bytes | None:
+    def _read(self, name: str) -> bytes | None:
         # A read fails if the file is replaced or deleted in the middle of it.
         with suppress(Py4JJavaError):
-            return self._read_once()
-        return self._read_once()
+            return self._read_once(name)
+        return self._read_once(name)
 
-    def _read_once(self) -> bytes | None:
-        files = self._store.files
-        return files.read(self._path, 100) if files.exists(self._path) else None
-
-    def _write(self, overwrite: bool) -> None:
-        with self._access:
-            self._store.files.write(self._path, b"%s %d" % (self._holder, time.monotonic_ns()), overwrite)
+    def _read_once(self, name: str) -> bytes | None:
+        files, path = self._store.files, self._store.path(name)
+        return files.read(path, 100) if files.exists(path) else None

@@ -1,14 +1,18 @@
 """A run's row. The newest one says which version of every other table is published."""
 
 import json
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from driftcat.model.period import Period
-from driftcat.store.schemas import FORMAT_VERSION
+import pyarrow as pa
 
-JSON_COLUMNS = ("counts", "seconds", "versions", "settings", "models", "archive", "tables")
+from driftcat.errors import StoreError
+from driftcat.migrations import FORMAT, current_run
+from driftcat.model.period import Period
+
+JSON_COLUMNS = ("counts", "seconds", "versions", "settings", "models", "archive", "tables", "held_back")
 
 
 def timestamp(days_ago: float = 0) -> str:
@@ -47,30 +51,39 @@ class Run:
     seconds: dict[str, float] = field(default_factory=dict)
 
     # The state of the store, which each run hands on to the next.
+    format: int = FORMAT
     versions: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     models: list[ModelRecord] = field(default_factory=list)
     archive: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, int] = field(default_factory=dict)
     vacuumed_until: str = ""
+    # The `run`, `source` and `reason` of each batch of labels that is stored but trains nothing.
+    held_back: list[dict[str, Any]] = field(default_factory=list)
 
-    def successor(self, number: int, command: str) -> Self:
+    def successor(self, command: str) -> Self:
         """A new run that starts from this one's state."""
-        fresh: dict[str, Any] = {
-            "outcome": "complete",
-            "started": timestamp(),
-            "finished": "",
-            "tables": dict(self.tables),
-        }
-        return replace(self, run=number, command=command, warnings=[], counts={}, seconds={}, **fresh)
+        fresh: dict[str, Any] = {"outcome": "complete", "started": timestamp(), "finished": "", "warnings": []}
+        return replace(deepcopy(self), run=self.run + 1, command=command, counts={}, seconds={}, **fresh)
 
     def to_row(self) -> dict[str, Any]:
-        row = asdict(self) | {"format": FORMAT_VERSION}
+        row = asdict(self)
         return row | {name: json.dumps(row[name], ensure_ascii=False) for name in JSON_COLUMNS}
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
-        values = row | {name: json.loads(row[name]) for name in JSON_COLUMNS}
-        del values["format"]
+        written = {name: value for name, value in row.items() if value is not None}
+        values = current_run(written | {name: json.loads(row[name]) for name in JSON_COLUMNS if name in written})
         values["models"] = [ModelRecord(**record) for record in values["models"]]
         return cls(**values)
+
+
+def runs_of(rows: pa.Table, location: str, newest: int | None = None) -> list[Run]:
+    """The rows of a `runs` table, or only the newest few, oldest first."""
+    if rows["format"].null_count:
+        raise StoreError(f"{location} is not a driftcat store. Give --store an empty folder.")
+    if (found := max(rows["format"].to_pylist(), default=FORMAT)) > FORMAT:
+        raise StoreError(
+            f"{location} has store format {found}, and this driftcat reads up to format {FORMAT}. Upgrade driftcat."
+        )
+    return [Run.from_row(row) for row in rows.sort_by("run")[-(newest or len(rows)) :].to_pylist()]

@@ -1,16 +1,26 @@
 """The store's tables. docs/store.md describes their columns."""
 
-FORMAT_VERSION = 1
+import pyarrow as pa
+
+from driftcat.migrations import FORMAT
+
+FORMAT_VERSION = FORMAT
 
 SCHEMAS = {
     "articles": (
         "id string, date string, year int, run int, length int, content bigint, source string, "
         "title string, text string, tokens string"
     ),
-    "labels": "id string, year int, category string, picked_by string, run int, source string",
-    "revisions": "id string, revision bigint, updated_at string, has_text boolean, has_label boolean, run int",
+    "labels": (
+        "id string, year int, category string, picked_by string, run int, source string, "
+        "published string, published_confidence double"
+    ),
+    "revisions": (
+        "id string, revision bigint, updated_at string, has_text boolean, has_label boolean, run int, category string"
+    ),
+    "undone": "id string, revision bigint",
     "removals": "id string, run int",
-    "files": "path string, stamp string, digest bigint, state string, rejects bigint, reader string, run int",
+    "files": "path string, stamp string, state string, rejects bigint, reader string, run int",
     "rejects": "source string, position bigint, id string, reason string, raw string, run int",
     "encoder": "part int, bytes binary",
     "embeddings": "id string, content bigint, model string, revision string, embedding binary",
@@ -25,16 +35,37 @@ SCHEMAS = {
     "runs": (
         "run int, format int, command string, outcome string, started string, finished string, "
         "warnings array<string>, counts string, seconds string, versions string, settings string, "
-        "models string, archive string, tables string, vacuumed_until string"
+        "models string, archive string, tables string, vacuumed_until string, held_back string"
     ),
 }
 
 # The tables whose versions a run records.
 VERSIONED = tuple(name for name in SCHEMAS if name != "runs")
+# What users sent and decided. Nothing can rebuild these.
+IRREPLACEABLE = ("articles", "labels", "revisions", "undone", "removals")
+DERIVED = tuple(name for name in VERSIONED if name not in IRREPLACEABLE)
 
 # Delta keeps statistics on these alone. Any more would copy users' text and ids into its log.
 FILTERED_COLUMNS = {"run", "year", "period"}
 
+_ARROW_TYPES = {
+    "string": pa.string(),
+    "int": pa.int32(),
+    "bigint": pa.int64(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "binary": pa.binary(),
+    "array<string>": pa.list_(pa.string()),
+}
+
+
+def column_types(table: str) -> dict[str, str]:
+    return dict(field.split() for field in SCHEMAS[table].split(", "))
+
 
 def columns(table: str) -> list[str]:
-    return [field.split()[0] for field in SCHEMAS[table].split(", ")]
+    return list(column_types(table))
+
+
+def arrow_schema(table: str) -> pa.Schema:
+    return pa.schema({name: _ARROW_TYPES[kind] for name, kind in column_types(table).items()})

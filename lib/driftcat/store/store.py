@@ -1,6 +1,9 @@
-"""Where a store is, and what has been published in it. A local store is read with no JVM."""
+"""Where a store is, and reading its tables. A local store is read with no JVM."""
 
-from collections.abc import Callable, Sequence
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,14 +13,23 @@ import pyarrow.parquet as pq
 
 from driftcat.errors import StoreError
 from driftcat.runtime.locations import literal, local_path
-from driftcat.store.runs import Run, timestamp
-from driftcat.store.schemas import FORMAT_VERSION, SCHEMAS
+from driftcat.store.damage import LOG, DamageError
+from driftcat.store.runs import Run, runs_of
+from driftcat.store.schemas import SCHEMAS, arrow_schema, column_types
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
     from pyspark.sql.types import StructType
 
     from driftcat.runtime.files import Files
+
+# A file that marks the folder as driftcat's. It is empty until a run has been published.
+MARKER = "_driftcat_store"
+# A frame is read after the call that made it, when the caller's own settings hold again.
+STRICT_READING = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false"}
+# How Delta reports a log that is incomplete, unlike a file system that cannot be reached.
+BROKEN_LOG = re.compile(r"\[DELTA_|\[PATH_NOT_FOUND|VersionNotFound|Cannot time travel|Json\w+Exception|Checksum error")
+UNREADABLE_FILE = re.compile(r"FAILED_READ_FILE.*?/(\w+)/(part-[\w.-]+\.parquet)", re.DOTALL)
 
 
 class Store:
@@ -53,76 +65,141 @@ class Store:
             return self.files.names(self.path(subfolder))
         return [path.name for path in (self.folder / subfolder).glob("*")]
 
+    def read(self, name: str) -> bytes:
+        return (self.folder / name).read_bytes() if self.folder else self.files.read(self.path(name), 2**31 - 1)
+
     def newest_version(self, table: str) -> int | None:
         """The table's last commit, published or not."""
-        commits = (name.removesuffix(".json") for name in self.names(f"{table}/_delta_log"))
+        commits = (name.removesuffix(".json") for name in self.names(f"{table}/{LOG}"))
         return max((int(commit) for commit in commits if commit.isdigit()), default=None)
 
     def frame(self, table: str, version: int) -> "DataFrame":
-        if self.folder and (paths := self._data_files(self.folder / table, version)):
-            # Through Delta, every scan would first run Spark jobs over the log: half of a night's CPU.
+        # Through Delta, every scan would first run Spark jobs over the log: half of a night's CPU.
+        if paths := self._plain_files(table, version):
             return self.parquet(SCHEMAS[table], *(f"file:{path}" for path in paths))
-        return self.spark.read.format("delta").option("versionAsOf", version).load(self.path(table))
+        frame = self._through_delta(table, version)
+        present = set(frame.columns)
+        return frame.selectExpr(
+            *(name if name in present else f"CAST(NULL AS {kind}) {name}" for name, kind in column_types(table).items())
+        )
 
     def parquet(self, schema: "str | StructType", *paths: str) -> "DataFrame":
-        return self.spark.read.schema(schema).parquet(*map(literal, paths))
+        return self.spark.read.options(**STRICT_READING).schema(schema).parquet(*map(literal, paths))
 
     def arrow(self, table: str, version: int, column: str | None = None, among: Sequence[Any] = ()) -> pa.Table:
         """A small table, or its rows whose `column` is among the given values, on the driver."""
-        if self.folder is None or not (paths := self._data_files(self.folder / table, version)):
+        if (paths := self._plain_files(table, version)) is None:
             frame = self.frame(table, version)
             return (frame.where(frame[column].isin(list(among))) if column else frame).toArrow()
-        if column is None:
-            return pa.concat_tables(pq.ParquetFile(path).read() for path in paths)
-        return pq.read_table(paths, filters=[(column, "in", among)], partitioning=None)
+        schema = arrow_schema(table)
+        parts = [schema.empty_table()]
+        for path in paths:
+            try:
+                if column is None:
+                    parts.append(pq.ParquetFile(path).read(schema.names))
+                else:
+                    parts.append(pq.read_table(path, schema=schema, filters=[(column, "in", among)], partitioning=None))
+            except (pa.ArrowException, OSError) as error:
+                raise DamageError(self.location, table, path.name, "cannot be read") from error
+        return pa.concat_tables(parts, promote_options="default")
 
     def head(self, table: str, version: int, rows: int) -> pa.Table:
         """Any few rows of a table, however large it is."""
-        if self.folder:
-            for path in self._data_files(self.folder / table, version):
-                for batch in pq.ParquetFile(path).iter_batches(rows):
-                    return pa.table(batch)
-            return pa.table({})
-        return self.frame(table, version).limit(rows).toArrow()
+        if (paths := self._plain_files(table, version)) is None:
+            return self.frame(table, version).limit(rows).toArrow()
+        batches = (batch for path in paths for batch in pq.ParquetFile(path).iter_batches(rows))
+        return pa.table(next(batches, {}))
 
-    @staticmethod
-    def _data_files(folder: Path, version: int) -> list[Path]:
-        from deltalake import DeltaTable
-
-        added = DeltaTable(folder.as_uri(), version=version).get_add_actions()
-        return [folder / name for name in added.column("path").to_pylist()] if added.num_rows else []
+    def data_files(self, table: str, version: int) -> set[str]:
+        """The names of a version's files. Raises DamageError for a broken log, or a local file that is not whole."""
+        paths = self._plain_files(table, version)
+        found = self._through_delta(table, version).inputFiles() if paths is None else paths
+        return {Path(path).name for path in found}
 
     def runs(self, newest: int | None = None) -> list[Run]:
         """Every run, or only the newest few, oldest first."""
-        version = self.newest_version("runs")
-        if version is None:
+        if (version := self.newest_version("runs")) is None:
+            if MARKER in self.names() and self.read(MARKER):
+                raise DamageError(self.location, "runs", LOG, "is missing")
             return []
-        table = self.arrow("runs", version)
-        if "format" not in table.column_names:
-            raise StoreError(f"{self.location} is not a driftcat store. Give --store an empty folder.")
-        if (found := max(table["format"].to_pylist())) > FORMAT_VERSION:
-            raise StoreError(
-                f"{self.location} has store format {found}, and this driftcat reads up to format {FORMAT_VERSION}. "
-                "Upgrade driftcat."
-            )
-        return [Run.from_row(row) for row in table.sort_by("run")[-(newest or len(table)) :].to_pylist()]
+        with self.naming_unreadable_files():
+            return runs_of(self.arrow("runs", version), self.location, newest)
 
     def last_run(self) -> Run:
         if runs := self.runs(newest=1):
             return runs[0]
-        raise StoreError(
+        raise self.no_run()
+
+    def no_run(self) -> StoreError:
+        return StoreError(
             f"{self.location} holds no finished run. Check --store, or build it with `driftcat reindex INPUT`."
         )
 
-    def retained_run(self, number: int) -> Run:
-        """A run whose tables can still be read as it left them."""
-        runs = self.runs()
-        last = runs[-1]
-        if not 1 <= number <= last.run:
-            raise StoreError(f"There is no run {number}. This store's runs are 1 to {last.run}.")
-        horizon = max(timestamp(last.settings["store"]["retention_days"]), last.vacuumed_until)
-        # A run's files stay live until the next run replaces them, however old they are.
-        retained = [run.run - 1 for run in runs[1:] if run.started >= horizon] + [last.run]
-        if number not in retained:
-            raise StoreError(f"Run {number} is past this store's retention. The oldest run kept is {retained[0]}.")
-        return runs[number - 1]
+    @contextmanager
+    def explaining_damage(self) -> Iterator[None]:
+        """Turn a failure of Spark's into a DamageError, if a file of this store is the cause."""
+        try:
+            with self.naming_unreadable_files():
+                yield
+        except Exception as error:
+            if not isinstance(error, StoreError) and BROKEN_LOG.search(str(error)):
+                for run in self.runs(newest=1):
+                    for table, version in run.tables.items():
+                        self.data_files(table, version)
+                        self.data_files(table, self.newest_version(table) or version)
+            raise
+
+    @contextmanager
+    def naming_unreadable_files(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if (named := UNREADABLE_FILE.search(str(error))) and named[1] in SCHEMAS:
+                version = self.newest_version(table := named[1])
+                # An input may well have such a name too.
+                if version is not None and named[2] in {*self.names(table), *self.data_files(table, version)}:
+                    raise DamageError(self.location, table, named[2], "cannot be read") from error
+            raise
+
+    def _through_delta(self, table: str, version: int) -> "DataFrame":
+        reader = self.spark.read.format("delta").options(versionAsOf=version, **STRICT_READING)
+        try:
+            return reader.load(self.path(table))
+        except Exception as error:
+            if BROKEN_LOG.search(str(error)):
+                raise self.broken_log(table, version) from error
+            raise
+
+    def _plain_files(self, table: str, version: int) -> list[Path] | None:
+        """A version's Parquet files, or None if it takes Delta itself to read them."""
+        if self.folder is None:
+            return None
+        from deltalake import DeltaTable
+        from deltalake.exceptions import DeltaError
+
+        folder = self.folder / table
+        try:
+            opened = DeltaTable(folder.as_uri(), version=version)
+            # Deletion vectors, for one, hide rows that are still in the files.
+            if opened.protocol().min_reader_version > 1:
+                return None
+            added = opened.get_add_actions()
+        except (DeltaError, FileNotFoundError) as error:
+            raise self.broken_log(table, version) from error
+        # A commit that is cut between two lines still parses, so its files are counted against Delta's checksum.
+        with suppress(FileNotFoundError, ValueError):
+            if json.loads(self.read(f"{table}/{LOG}/{version:020}.crc"))["numFiles"] != added.num_rows:
+                raise self.broken_log(table, version)
+        if not added.num_rows:
+            return []
+        sizes = dict(zip(added.column("path").to_pylist(), added.column("size_bytes").to_pylist(), strict=True))
+        for name, size in sizes.items():
+            if not (folder / name).exists():
+                raise DamageError(self.location, table, name, "is missing")
+            if (found := (folder / name).stat().st_size) != size:
+                raise DamageError(self.location, table, name, f"has {found:,} bytes where {size:,} were written")
+        return [folder / name for name in sizes]
+
+    def broken_log(self, table: str, version: int) -> DamageError:
+        problem = "or a file before it in that folder is missing or cut short"
+        return DamageError(self.location, table, f"{LOG}/{version:020}.json", problem)

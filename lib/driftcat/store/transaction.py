@@ -6,8 +6,9 @@ driftcat reads at those versions, and the next run first restores any table that
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 import pyarrow as pa
@@ -15,9 +16,10 @@ from delta import DeltaTable
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.errors import DriftcatError, StoreError
+from driftcat.errors import StoreError
+from driftcat.migrations import FORMAT
 from driftcat.runtime.threads import side_by_side
-from driftcat.store.lock import writer_lock
+from driftcat.store.damage import LOG
 from driftcat.store.runs import Run, timestamp
 from driftcat.store.schemas import FILTERED_COLUMNS, SCHEMAS, VERSIONED, columns
 from driftcat.store.snapshot import Snapshot
@@ -25,7 +27,6 @@ from driftcat.store.store import Store
 
 log = logging.getLogger(__name__)
 
-MARKER = "_driftcat_store"
 STAGING = "_staging"
 # Work that is too costly to repeat. It outlives a run that fails, until one is published.
 PROGRESS = "_progress"
@@ -33,15 +34,30 @@ COMPACT_EVERY = 32
 # Row groups are the unit of parallel reading, and one gzipped input stages as one file.
 STAGED_ROW_GROUP_BYTES = 16 << 20
 
+TABLE_PROPERTIES = {
+    # Only `maintain` deletes anything; vacuum.py says why.
+    "delta.enableExpiredLogCleanup": "false",
+    "delta.logRetentionDuration": "interval 36500 days",
+    "delta.deletedFileRetentionDuration": "interval 36500 days",
+    # Either would keep a removed article's text in a file.
+    "delta.enableDeletionVectors": "false",
+    "delta.enableChangeDataFeed": "false",
+}
+
 
 class Transaction(Snapshot):
     """A run under way. It reads its own writes; `before` is what was published when it began."""
 
     def __init__(self, store: Store, previous: Run, command: str, check_lock: Callable[[], None]) -> None:
-        super().__init__(store, previous.successor(previous.run + 1, command))
-        self.before = Snapshot(store, previous)
+        super().__init__(store, previous.successor(command))
+        self.before = Snapshot(store, deepcopy(previous))
+        # Work that must wait until the run is published. The lock is still held then.
+        self.afterwards: list[Callable[[], object]] = []
         self._frames = self.before._frames
         self._check_lock = check_lock
+        # Each table's last commit when the run began, published or not.
+        self.found_versions = {name: store.newest_version(name) for name in SCHEMAS}
+        self._newest = dict(self.found_versions)
 
     @contextmanager
     def step(self, name: str) -> Iterator[None]:
@@ -63,7 +79,7 @@ class Transaction(Snapshot):
         """Rows from the driver, in a table's shape."""
         if isinstance(rows, list):
             rows = pa.table({column: [row[column] for row in rows] for column in columns(name)})
-        return self.store.spark.createDataFrame(rows.select(columns(name)), SCHEMAS[name]).coalesce(1)
+        return self.spark.createDataFrame(rows.select(columns(name)), SCHEMAS[name]).coalesce(1)
 
     def append(self, name: str, rows: DataFrame) -> None:
         self._write(name, rows, "append" if self.has(name) else "overwrite")
@@ -85,31 +101,47 @@ class Transaction(Snapshot):
         with self._commit(name):
             merge.whenNotMatchedInsert("new.present", values).execute()
 
-    def restore(self, name: str, version: int | None) -> None:
-        """Make an earlier version current. None stands for the time before the table was first written."""
-        if version is None:
-            self.overwrite(name, self.frame_of(name, []))
-            return
-        with self._commit(name):
-            self._delta(name).restoreToVersion(version)
+    def restore(self, names: Sequence[str], target: Snapshot) -> None:
+        """Give these tables the rows that an earlier run left in them."""
 
-    def compact_and_vacuum(self, name: str) -> None:
-        with self._commit(name):
-            wanted = self._properties(name)
-            if not wanted.items() <= self._delta(name).detail().collect()[0]["properties"].items():
-                assignments = ", ".join(f"'{key}' = '{value}'" for key, value in wanted.items())
-                self.store.spark.sql(f"ALTER TABLE delta.`{self.store.path(name)}` SET TBLPROPERTIES ({assignments})")
-            self._delta(name).optimize().executeCompaction()
-            self._delta(name).vacuum()
+        def restore_one(name: str) -> None:
+            # RESTORE would also bring back an earlier format's table properties, and clean the log by them at once.
+            if not target.has(name) or target.run.format < FORMAT:
+                self.overwrite(name, target.table(name))
+                return
+            with self._commit(name):
+                self._delta(name).restoreToVersion(target.run.tables[name])
 
-    def recover(self) -> None:
-        """Undo whatever a run that never finished had committed."""
+        side_by_side(self.spark, restore_one, names)
+
+    def unpublished(self) -> list[str]:
+        """The tables that a run which never finished had committed to."""
         published = self.before.run.tables
-        ahead = [name for name in VERSIONED if self.store.newest_version(name) != published.get(name)]
-        # Before a first run there is nothing to go back to, and each first write overwrites.
-        if ahead and self.before.run.run:
-            log.info("Restoring %s after an unfinished run", ", ".join(ahead))
-            side_by_side(self.store.spark, lambda name: self.restore(name, published.get(name)), ahead)
+        for name, version in published.items():
+            if (newest := self._newest[name]) is None or newest < version:
+                raise self.store.broken_log(name, version)
+        return [name for name in VERSIONED if self._newest[name] != published.get(name)]
+
+    def set_properties(self, name: str) -> None:
+        """For a table that an earlier format made."""
+        if self._newest[name] is not None:
+            assignments = ", ".join(f"'{key}' = '{value}'" for key, value in TABLE_PROPERTIES.items())
+            with self._commit(name):
+                self.spark.sql(f"ALTER TABLE delta.`{self.store.path(name)}` SET TBLPROPERTIES ({assignments})")
+
+    def discard_log(self, name: str) -> None:
+        """Let the next write start the table anew. Its data files stay until they are vacuumed."""
+        self._check_lock()
+        self.store.files.delete(self.store.path(f"{name}/{LOG}"))
+        logs = getattr(self.store.files.jvm, "org.apache.spark.sql.delta.DeltaLog")
+        logs.invalidateCache(self.spark._jsparkSession, self.store.files.locate(self.store.path(name))[1])
+        self._newest[name] = None
+        self._frames.clear()
+
+    def compact(self, name: str) -> None:
+        self._check_lock()
+        if self._delta(name).optimize().executeCompaction().collect()[0]["metrics"]["numFilesRemoved"]:
+            self._count_commit(name)
 
     def compact_if_due(self) -> None:
         """Keeps file counts bounded. Delta's own auto-compaction would read the whole log after every commit."""
@@ -117,88 +149,51 @@ class Transaction(Snapshot):
         due = [
             name for name, now in self.run.tables.items() if now // COMPACT_EVERY > then.get(name, 0) // COMPACT_EVERY
         ]
-        for name in due + ["runs"] * (self.run.run % COMPACT_EVERY == 0):
-            with self.step("compacting"), self._commit(name):
-                self._delta(name).optimize().executeCompaction()
+        for name in due:
+            with self.step("compacting"):
+                self.compact(name)
+        if self.run.run % COMPACT_EVERY == 0:
+            self.afterwards.append(lambda: self.compact("runs"))
 
-    def publish(self) -> None:
+    def publish(self, earlier: Sequence[Run] = ()) -> None:
+        """With `earlier`, the table is written anew from those runs and this one."""
         self.run.finished = timestamp()
-        self._write("runs", self.frame_of("runs", [self.run.to_row()]), "append")
+        rows = self.frame_of("runs", [run.to_row() for run in (*earlier, self.run)])
+        self._write("runs", rows, "overwrite" if earlier else "append")
 
     def _write(self, name: str, rows: DataFrame, mode: str) -> None:
-        writer = rows.select(columns(name)).write.format("delta").mode(mode)
-        if self.store.newest_version(name) is None:
-            writer = writer.options(**self._properties(name))
+        writer = rows.select(columns(name)).write.format("delta").mode(mode).option("mergeSchema", "true")
+        if self._newest[name] is None:
+            statistics = ",".join(column for column in columns(name) if column in FILTERED_COLUMNS)
+            writer = writer.options(**TABLE_PROPERTIES, **{"delta.dataSkippingStatsColumns": statistics})
         with self._commit(name):
             writer.save(self.store.path(name))
 
     @contextmanager
     def _commit(self, name: str) -> Iterator[None]:
+        """The block makes exactly one commit, even an empty one, so that its version is known without asking."""
         self._check_lock()
+        self._check_version(name)
         yield
-        if name in VERSIONED and (version := self.store.newest_version(name)) is not None:
+        self._count_commit(name)
+
+    def _count_commit(self, name: str) -> None:
+        last = self._newest[name]
+        self._newest[name] = version = 0 if last is None else last + 1
+        self._check_version(name)
+        if name in VERSIONED:
             self.run.tables[name] = version
 
-    def _properties(self, name: str) -> dict[str, str]:
-        retention = f"interval {self.settings.store.retention_days} days"
-        return {
-            "delta.logRetentionDuration": retention,
-            "delta.deletedFileRetentionDuration": retention,
-            "delta.dataSkippingStatsColumns": ",".join(c for c in columns(name) if c in FILTERED_COLUMNS),
-        }
+    def _check_version(self, name: str) -> None:
+        if self.store.newest_version(name) != self._newest[name]:
+            raise StoreError(
+                f"Something else wrote to {self.store.location}/{name} during this run. "
+                "Let only one driftcat run write to a store, and run the command again."
+            )
 
     def _delta(self, name: str) -> DeltaTable:
-        return DeltaTable.forPath(self.store.spark, self.store.path(name))
+        return DeltaTable.forPath(self.spark, self.store.path(name))
 
     def _merge(self, name: str, source: DataFrame, keys: list[str]) -> Any:
         condition = " AND ".join(f"old.{key} = new.{key}" for key in keys)
         return self._delta(name).alias("old").merge(source.alias("new"), condition)
-
-
-@contextmanager
-def transaction(store: Store, command: str, check: Callable[[Run], object] = lambda _: None) -> Iterator[Transaction]:
-    """Lock the store, and publish the run if the block ends well. `check` may refuse before any work is done."""
-    _check_folder(store)
-    with writer_lock(store) as check_lock:
-        previous = (store.runs(newest=1) or [Run(0, "")])[0]
-        check(previous)
-        if not previous.run:
-            store.files.write(store.path(MARKER), b"")
-        working = Transaction(store, previous, command, check_lock)
-        try:
-            working.recover()
-            yield working
-            working.compact_if_due()
-        except Exception as error:
-            # The failure may be the disk itself, and it is the first error that the user must see.
-            with suppress(Exception):
-                _record_failure(Transaction(store, previous, command, check_lock), working.run.started, error)
-            raise
-        else:
-            working.publish()
-            with suppress(Exception):
-                store.files.delete(store.path(PROGRESS))
-        finally:
-            with suppress(Exception):
-                check_lock()
-                store.files.delete(store.path(STAGING))
-
-
-def _check_folder(store: Store) -> None:
-    if "`" in store.root:
-        raise StoreError(f"Delta puts paths into SQL unescaped, so {store.root} may not hold a backtick. Rename it.")
-    names = store.names()
-    if MARKER not in names and "runs" not in names and (taken := sorted(SCHEMAS.keys() & names)):
-        raise StoreError(
-            f"{store.location} already holds `{taken[0]}`, which driftcat did not write and would overwrite. "
-            "Give --store a folder of its own."
-        )
-
-
-def _record_failure(failed: Transaction, started: str, error: Exception) -> None:
-    """Leave a row for monitoring, which publishes the same versions as the run before."""
-    if failed.before.run.run:
-        failed.run.outcome, failed.run.started = "failed", started
-        # A foreign error's text may quote a URL with credentials in it.
-        failed.warn(str(error) if isinstance(error, DriftcatError) else f"Stopped by {type(error).__name__}.")
-        failed.publish()

@@ -1,0 +1,55 @@
+"""The format of everything that driftcat stores, and how each earlier format becomes today's.
+
+Run rows, remembered settings, packed models and exported models are saved under their Python field names. To rename
+or remove one, raise FORMAT and list the change here. A new field needs only a default. They are converted each time
+that they are read; `store/upgrade.py` converts a store's other tables when it is next written.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+FORMAT = 2
+
+# For each format, the keys that the next one renamed: a dotted path to the new name, or to None if it was dropped.
+Renames = dict[int, dict[str, str | None]]
+
+SETTINGS: Renames = {}
+RUN: Renames = {1: {"models.choices.trust": "expert_weights", "models.choices.trust_in_topics": "topic_weight"}}
+PACKED_MODEL: Renames = {1: {"model.familiar": "self_labelled"}}
+
+
+def current_settings(settings: Mapping[str, Any], stored_format: int) -> dict[str, Any]:
+    values = _migrated(settings, stored_format, SETTINGS)
+    if stored_format < 2:
+        # Its terms were made by the first rules, and stay so until `reindex --full`.
+        values["text"] = {"rules": 1} | values["text"]
+    return values
+
+
+def current_run(run: Mapping[str, Any]) -> dict[str, Any]:
+    return _migrated(run, run["format"], RUN) | {"settings": current_settings(run["settings"], run["format"])}
+
+
+def current_packed_model(packed: Mapping[str, Any]) -> dict[str, Any]:
+    # Format 1 wrote no number into a packed model.
+    return _migrated(packed, packed.get("format", 1), PACKED_MODEL)
+
+
+def _migrated(stored: Mapping[str, Any], stored_format: int, renames: Renames) -> dict[str, Any]:
+    values = dict(stored)
+    for step in range(stored_format, FORMAT):
+        for path, name in renames.get(step, {}).items():
+            values = _renamed(values, path.split("."), name)
+    return values
+
+
+def _renamed(value: Any, path: list[str], name: str | None) -> Any:
+    """A path leads through a list into each of its items."""
+    if isinstance(value, list):
+        return [_renamed(item, path, name) for item in value]
+    key, *rest = path
+    if not isinstance(value, dict) or key not in value:
+        return value
+    if rest:
+        return value | {key: _renamed(value[key], rest, name)}
+    return {other: item for other, item in value.items() if other != key} | ({name: value[key]} if name else {})

@@ -1,0 +1,99 @@
+"""The SQL settings that hold for the length of a job, on a caller's session too."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from pyspark.sql import SparkSession
+
+# These only affect speed, so a session's own values are respected.
+PREFERRED = {
+    # An Arrow batch of long articles must fit in a worker's memory.
+    "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "10000",
+    "spark.sql.parquet.columnarReaderBatchSize": "512",
+    # Each task then writes a file small enough to rewrite for one corrected article.
+    "spark.sql.files.maxPartitionBytes": "64m",
+    # Broadcasting a table of ids is far cheaper than shuffling the text that it is joined to.
+    "spark.sql.autoBroadcastJoinThreshold": "32m",
+    # Compaction merges the nights' small files, and leaves the archive's large ones alone.
+    "spark.databricks.delta.optimize.minFileSize": str(8 << 20),
+    "spark.databricks.delta.optimize.maxFileSize": str(128 << 20),
+    # Describing each plan in full for the web UI takes a fifth of a night's CPU.
+    "spark.sql.ui.explainMode": "simple",
+}
+
+# Other values would change what a store holds or shows. None stands for unset.
+REQUIRED: dict[str, str | None] = {
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.execution.arrow.useLargeVarTypes": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.parquet.binaryAsString": "false",
+    "spark.sql.parquet.compression.codec": "snappy",
+    "spark.sql.parquet.writeLegacyFormat": "false",
+    "spark.sql.parser.quotedRegexColumnNames": "false",
+    "spark.sql.runSQLOnFiles": "true",
+    "spark.sql.sources.partitionOverwriteMode": "static",
+    "spark.sql.variable.substitute": "false",
+    # Each write is exactly one commit, which is how a run knows its versions.
+    "spark.databricks.delta.autoCompact.enabled": "false",
+    "spark.databricks.delta.skipRecordingEmptyCommits": "false",
+    "spark.databricks.delta.stalenessLimit": None,
+    # With these, Delta takes a write for a repeat of the caller's and skips it.
+    "spark.databricks.delta.write.txnAppId": None,
+    "spark.databricks.delta.write.txnVersion": None,
+    # Delta judges a version by its own age, but a table's version can be months older than the run that names it.
+    "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
+    # Delta sets this at each commit, and a caller may be relying on it for their own.
+    "spark.databricks.delta.lastCommitVersionInSession": None,
+}
+# What a session gives each new table, such as deletion vectors or column mapping.
+TABLE_DEFAULTS = "spark.databricks.delta.properties.defaults."
+
+# Jobs in several threads can share a session. The last one to end gives its settings back.
+_access = threading.Lock()
+_jobs: Counter[SparkSession] = Counter()
+_found: dict[SparkSession, dict[str, str | None]] = {}
+
+
+@contextmanager
+def job_settings(spark: SparkSession) -> Iterator[None]:
+    with _access:
+        given = spark.conf.getAll
+        wanted = _wanted(spark, given)
+        _found[spark] = {key: given.get(key) for key in wanted} | _found.get(spark, {})
+        _apply(spark, wanted)
+        _jobs[spark] += 1
+    try:
+        yield
+    finally:
+        with _access:
+            _jobs[spark] -= 1
+            if not _jobs[spark]:
+                del _jobs[spark]
+                _apply(spark, _found.pop(spark))
+
+
+def _wanted(spark: SparkSession, given: Mapping[str, str]) -> dict[str, str | None]:
+    preferred = PREFERRED
+    if str(spark.sparkContext.master).startswith("local"):
+        # The defaults suit a cluster: on a few cores they make each small Delta table cost seconds.
+        cores = str(spark.sparkContext.defaultParallelism)
+        preferred = preferred | {
+            "spark.sql.shuffle.partitions": cores,
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism": cores,
+            "spark.databricks.delta.snapshotPartitions": "1",
+        }
+    table_defaults = dict.fromkeys(key for key in given if key.startswith(TABLE_DEFAULTS))
+    return {key: value for key, value in preferred.items() if key not in given} | table_defaults | REQUIRED
+
+
+def _apply(spark: SparkSession, values: Mapping[str, str | None]) -> None:
+    for key, value in values.items():
+        if value is None:
+            spark.conf.unset(key)
+        else:
+            spark.conf.set(key, value)
