@@ -13,9 +13,9 @@ from pathlib import Path
 
 import orjson
 
-from driftcat.readers.builder import in_batches
 from driftcat.readers.files import file_records, read_local
-from driftcat.readers.sources import Source
+from driftcat.readers.formats.raw_file import RawFile
+from driftcat.readers.records import in_batches
 from driftcat.settings.reading import ReadSettings
 from driftcat.writers.local import write_table
 
@@ -33,7 +33,7 @@ def report(name, rows, work):
 
 
 def read(path):
-    return sum(batch.num_rows for batch in in_batches(file_records(Source(str(path), path, ReadSettings()))))
+    return sum(batch.num_rows for batch in in_batches(file_records(RawFile(str(path), path, ReadSettings()))))
 
 
 def parse_only(path):

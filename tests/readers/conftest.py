@@ -18,6 +18,11 @@ def read(tmp_path):
 
 
 class Records(list):
+    def __init__(self, rows):
+        super().__init__(row for row in rows if row["kind"] != "warning")
+        # Each with the number of null words that it counts.
+        self.warnings = {row["reason"]: row["null_words"] for row in rows if row["kind"] == "warning"}
+
     def column(self, name):
         return [record[name] for record in self]
 

@@ -72,7 +72,7 @@ def test_a_derived_id_depends_on_the_content_alone(read):
 
 
 def test_codes_stay_as_written(read):
-    codes = ["007", "7", "7.0", "1.10", "1e3", "NA", "12345678901234567890123"]
+    codes = ["007", "7", "7.0", "1.10", "1e3", "12345678901234567890123"]
     records = read("a.csv", "id,category\n" + "".join(f"{code},{code}\n" for code in codes))
     assert records.column("id") == records.column("category") == codes
 
@@ -102,3 +102,52 @@ def test_an_article_over_the_limit_is_one_short_reject(read, name):
     assert records.column("kind") == ["reject", "article"]
     assert "read.max_characters" in records[0]["reason"]
     assert len(records[0]["raw"]) <= 2_000
+
+
+@pytest.mark.parametrize("word", ["NA", "NULL", "null", "NaN", "nan", "None", "N/A", "<NA>", "\\N", "#N/A"])
+def test_a_null_word_in_a_table_is_an_empty_cell_and_is_counted(read, word):
+    records = read("a.csv", f"id,date,title,text,category,note\na,2012,{word},x,{word},{word}\n")
+    assert records.articles == [("a", "2012", "", "x", None)]
+    ((warning, count),) = records.warnings.items()
+    assert (f"read.real_values={word}" in warning, count) == (True, 2)
+
+
+def test_null_words_are_counted_though_their_rows_say_nothing_and_are_no_ids(read):
+    assert list(read("a.csv", "id,category\na,NA\nb,NA\n").warnings.values()) == [2]
+    assert read("a.csv", "id,date,text\nNA,2012,x\n").column("reason") == ["no id"]
+
+
+def test_a_null_word_is_a_name_by_a_setting_or_in_a_format_with_a_null(read):
+    records = read("a.csv", "id,category\na,NA\nb,NULL\n", real_values="NA")
+    assert records.column("category") == ["NA"]
+    assert read("a.jsonl", lines(ARTICLE | {"category": "NA"})).column("category") == ["NA"]
+
+
+@pytest.mark.parametrize(
+    "never",
+    ["0000-00-00 00:00:00", "NULL", 0, "0001-01-01T00:00:00", "1970-01-01 00:00:00", "9999-12-31", "2099-12-31"],
+)
+def test_a_revision_time_that_means_never_is_none(read, never):
+    records = read("a.jsonl", lines(ARTICLE | {"modified": never}))
+    assert (records.column("kind"), records.column("updated_at"), records.warnings) == (["article"], [None], {})
+
+
+def test_an_unreadable_revision_time_costs_no_article_and_is_reported(read):
+    records = read("a.jsonl", lines(ARTICLE | {"modified": "yes"}))
+    assert records.articles
+    assert ["'modified'" in warning for warning in records.warnings] == [True]
+
+
+@pytest.mark.parametrize("day", ["2099-12-31", "2150", "1899-12-30", "1900-01-01", "1970-01-01T09:00+09:00"])
+def test_a_placeholder_date_is_a_reject_with_its_id_unless_the_setting_keeps_it(read, day):
+    content = lines(
+        ARTICLE | {"date": day}, *(ARTICLE | {"date": real} for real in ("1899-12-29", "1970", "1970-01-02"))
+    )
+    records = read("a.jsonl", content)
+    assert records.column("kind") == ["reject", "article", "article", "article"]
+    assert (records[0]["id"], records[0]["is_well_formed"]) == ("a", True)
+    assert read("a.jsonl", content, real_values=records[0]["reason"].rpartition("=")[2]).articles
+
+
+def test_new_years_day_of_1970_is_real_in_an_archive_of_that_time(read):
+    assert read("a.jsonl", lines(*(ARTICLE | {"date": f"1970-01-0{day}"} for day in range(1, 5)))).articles

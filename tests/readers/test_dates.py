@@ -112,7 +112,7 @@ def test_a_set_order_is_never_overruled_by_a_row():
     [("2012-03-05T18:30+09:00", None), ("2012/3/5 9:30", None), ("2012年3月5日 午後6時30分", "Asia/Tokyo")],
 )
 def test_revision_times_are_utc_of_one_width(written, zone):
-    assert FileDates(ReadSettings(time_zone=zone), list).instant(written) == "2012-03-05T09:30:00.000000Z"
+    assert FileDates(ReadSettings(time_zone=zone), list).revision_time(written) == "2012-03-05T09:30:00.000000Z"
 
 
 def test_any_day_in_any_spelling_reads_back():

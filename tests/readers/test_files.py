@@ -1,3 +1,4 @@
+import os
 import random
 
 import pytest
@@ -12,7 +13,7 @@ SAMPLES = {
 }
 
 
-@pytest.mark.parametrize("name", ["a.pdf", "a.xls", "feed.jsonl.part"])
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "feed.jsonl.part"])
 def test_a_file_of_unknown_kind_is_refused_not_skipped(read, name):
     assert "not a kind of file" in read(name, SAMPLES["a.jsonl"]).refusal
 
@@ -31,9 +32,14 @@ def test_a_file_that_has_gone_is_refused(tmp_path):
     assert read_local(tmp_path / "gone.csv")["kind"].to_pylist() == ["refusal"]
 
 
-def test_partition_folders_give_their_fields(read):
-    assert read("category=A%2FB/run=1/a.csv", "id,date,text\n1,2012,x\n").column("category") == ["A/B"]
-    assert read("year=2011/a.csv", "id,date,text\n1,2012,x\n").column("date") == ["2012"]
+def test_a_name_that_is_not_utf8_is_shown_as_japanese_windows_meant_it(read):
+    folder = os.fsdecode("経済".encode("cp932"))
+    content = "http://news.example.com/1\n2012-03-05\n見出し\n本文\n"
+    (record,) = read(f"{folder}/1.txt", content)
+    assert (record["source"].endswith("/経済/1.txt"), record["category"]) == (True, "経済")
+
+    (namesake,) = read("経済/1.txt", content)
+    assert read(f"{folder}/1.txt", content)[0]["source"] != namesake["source"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -52,6 +52,39 @@ def test_terms(terms, text, expected):
     assert terms(text) == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("saved", "plain"),
+    [
+        ('<p class="x">Na&iuml;ve&nbsp;&amp; bold</p><p>th<b>re</b>e<br>four</p>', "Naïve bold three four"),
+        ("<div>seen<script>var hidden</script><style>p {top: 10}</style><!-- note --></div>", "seen"),
+        ("&#26481;&#x4EAC;で会議", "東京で会議"),
+        ("<ruby>会<rp>(</rp><rt>かい</rt><rp>)</rp>議<rt>ぎ</ruby>の日程", "会議の日程"),
+        ("&lt;p&gt;Tax &amp;amp; rates&lt;/p&gt;", "Tax rates"),
+        ("<![CDATA[Tax rates]]>", "Tax rates"),
+        ("<p>if low<high then stop</p>", "if low high then stop"),
+        ("if low<high and top>end or the <script> runs, go", "if low high and top end or the script runs go"),
+        ("page?from=10&copy=20", "page from 10 copy 20"),
+        ("政 府 が ガ ソ リ ン の 価 格 を 調 べ た 。", "政府がガソリンの価格を調べた。"),
+        ("政 府 が ガソ リン の 価格 を 調べ た", "政府がガソリンの価格を調べた"),
+        ("２　０　２　０　年　の　Ｇ　Ｄ　Ｐ", "2020年のGDP"),
+        ("お 知 ら せ\n東 京都", "お知らせ\n東、京都"),
+        ("官房\u2ed1官が関\u2ec4の神\u2f3eで\u2fca字", "官房長官が関西の神戸で黒字"),
+        ("The U.K. and U.S.-led talks", "The UK and US led talks"),
+    ],
+    ids=range(15),
+)
+def test_text_as_systems_leave_it_gives_the_terms_of_the_plain_text(terms, saved, plain):
+    assert terms(saved, rules=2) == terms(plain, rules=1) != []
+
+
+def test_short_words_around_an_ampersand_are_one_term(terms):
+    assert terms("R&amp;D at AT&T, Ｍ＆Ａの会議, cats&dogs", rules=2) == "r&d at at&t m&a 会議 cats dogs".split()
+
+
+def test_the_first_rules_stay_as_stores_know_them(terms):
+    assert terms("<em>U.K.</em> R&D caf&eacute; 会 議", rules=1) == ["em", "em", "caf", "eacute", "会", "議"]
+
+
 def test_nouns_leave_out_other_words(terms):
     assert terms("ゆっくりと東京 the 2020 vote") == ["ゆっくり", "東京", "the", "2020", "vote"]
     assert terms("ゆっくりと東京 the 2020 vote", words="nouns") == ["東京", "vote"]
@@ -84,7 +117,7 @@ def test_pieces_end_with_a_sentence_and_lose_nothing():
 
 def test_any_text_gives_the_stored_form_whatever_its_batch(analysis):
     rng = random.Random(0)
-    alphabet = "東京会議ガｶﾞソンかのはえaB1 \t\n\x00\u3099\u0301\u200d\u2028\u3000゛㈱㍿😀\ud800。ー"
+    alphabet = "東京会議ガｶﾞソンかのはえaB1 \t\n\x00\u3099\u0301\u200d\u2028\u3000゛㈱㍿😀\ud800。ー.&<>⻑"
     titles, texts = (["".join(rng.choices(alphabet, k=rng.randrange(12))) for _ in range(300)] for _ in range(2))
     tokenizer = Tokenizer(TextSettings(analysis=analysis))
     stored = tokenizer.tokenize_batch(titles, texts).to_pylist()

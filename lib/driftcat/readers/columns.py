@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from driftcat.settings.reading import ColumnSettings
 
+# A folder of one of these names is as likely to be a message queue's topic or a storage class.
+LOOSE_CATEGORY_NAMES = "section genre class topic ジャンル 面種 分野"
 # Groups of names, best first. Two columns from one group are ambiguous.
 USUAL_NAMES = {
     "id": ["id", "article_id doc_id document_id news_id story_id post_id 記事id 記事番号 文書id 文書番号 管理番号"],
@@ -27,14 +29,17 @@ USUAL_NAMES = {
         "category",
         "label category_name カテゴリ カテゴリー カテゴリ名 ラベル 分類",
         "categories labels category_code category_id カテゴリコード 分類コード",
-        "section genre class topic ジャンル 面種 分野",
+        LOOSE_CATEGORY_NAMES,
     ],
     "updated_at": ["updated_at", "updated modified modified_at last_modified 更新日 更新日時"],
     "picked_by": ["picked_by"],
 }
+# Objects in which Elasticsearch, Label Studio, Django, JSON:API and GraphQL keep a record's own fields.
+ENVELOPES = ("_source", "data", "fields", "attributes", "node")
 _SEPARATORS = re.compile(r"[\s_\-\ufeff]")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
 
@@ -56,16 +61,30 @@ class Layout:
     category: str | None = None
     updated_at: str | None = None
     picked_by: str | None = None
-    # How many of the fields were found, used or not.
-    known: int = 0
+    # The fields that were found, used or not.
+    fields: frozenset[str] = frozenset()
+    # A second column that could be the id.
+    other_id: str | None = None
+    # Columns that may hold the record's fields, and those that a setting's dotted path starts at.
+    envelopes: tuple[str, ...] = ()
+    path_starts: tuple[str, ...] = ()
+    warning: str | None = None
     # Why records with these columns cannot be read.
     problem: str | None = None
     # Why a file with even one such record must not be read.
     refusal: str | None = None
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return [name for field in USUAL_NAMES if (name := getattr(self, field))]
+
+
+def is_chosen(name: str, settings: ColumnSettings) -> bool:
+    return any(column and name_key(column) == name_key(name) for _, column in settings)
+
+
+def is_loose_category(name: str, settings: ColumnSettings) -> bool:
+    return name_key(name) in LOOSE_CATEGORY_NAMES.split() and not is_chosen(name, settings)
 
 
 @lru_cache(maxsize=1024)
@@ -73,8 +92,14 @@ def layout_of(names: tuple[str, ...], settings: ColumnSettings) -> Layout:
     keys = {name: name_key(name) for name in names if name}
     chosen = {field: name_key(name) for field, name in settings if name and name_key(name) in keys.values()}
     candidates = {field: _candidates(field, names, keys, chosen) for field in USUAL_NAMES}
+    present = set(keys.values())
+    other_ids = [] if "id" in chosen else [name for name in keys if _RANKS["id"].get(keys[name])]
+    # Label Studio numbers its tasks in a column called id, which would overwrite unrelated articles.
+    task_number = candidates["id"][0] if {"id", "annotationid", "leadtime"} <= present and "id" not in chosen else None
+    if task_number:
+        candidates["id"] = other_ids
     found = {field: columns[0] for field, columns in candidates.items() if columns}
-    known, present = len(found), set(keys.values())
+    fields = frozenset(found)
     if {"suggestion", "pickedby"} <= present:
         # A sheet from `label-next` shows the text only to help a person choose, and Excel may have altered it.
         found = {field: found[field] for field in ("id", "category", "picked_by") if field in found}
@@ -87,7 +112,22 @@ def layout_of(names: tuple[str, ...], settings: ColumnSettings) -> Layout:
     for field in found:
         if len(columns := candidates[field]) > 1:
             problem = f"{columns[0]!r} and {columns[1]!r} could both be the {field}; rename one, {_or_set(field)}"
-    return Layout(**found, known=known, problem=problem, refusal=_refusal(present, "text" in found))
+    warning = None
+    if task_number and other_ids:
+        warning = f"the ids were read from {other_ids[0]!r}, since {task_number!r} is Label Studio's task number"
+    elif task_number:
+        problem = f"{task_number!r} is Label Studio's task number; export the articles' own ids, {_or_set('id')}"
+    starts = {name_key(path.partition(".")[0]) for _, path in settings if path and "." in path}
+    return Layout(
+        **found,
+        fields=fields,
+        other_id=next((name for name in other_ids if name != found.get("id")), None),
+        envelopes=() if "text" in found else tuple(name for name in ENVELOPES if name in names),
+        path_starts=tuple(name for name in keys if keys[name] in starts),
+        warning=warning,
+        problem=problem,
+        refusal=_refusal(present, "text" in found),
+    )
 
 
 def _candidates(field: str, names: tuple[str, ...], keys: dict[str, str], chosen: dict[str, str]) -> list[str]:

@@ -6,13 +6,14 @@ from pyspark.sql import SparkSession
 
 from driftcat.errors import InputError
 from driftcat.readers.columns import layout_of
+from driftcat.readers.distributed.frames import read_delta
 from driftcat.readers.files import KNOWN_SUFFIXES, PLAIN_SUFFIXES, TABLE_SUFFIXES, file_rows
 from driftcat.readers.formats import delimited
 from driftcat.readers.formats.header import NoHeader
-from driftcat.readers.frames import read_table
-from driftcat.readers.listing import InputFile, list_inputs, on_this_machine
+from driftcat.readers.formats.raw_file import RawFile, format_suffix
+from driftcat.readers.listing import InputFile, list_inputs
+from driftcat.readers.nesting import lifted
 from driftcat.readers.rows import BadFile, BadRecord, Row
-from driftcat.readers.sources import Source, format_suffix
 from driftcat.readers.values import plain_text, raw_text
 from driftcat.runtime.files import Files
 from driftcat.settings.reading import ReadSettings
@@ -34,11 +35,11 @@ def read_ids(spark: SparkSession, path: str, settings: ReadSettings | None = Non
 
 def _written_ids(spark: SparkSession, file: InputFile, settings: ReadSettings) -> list[object]:
     if file.delta_version is not None:
-        table = read_table(spark, file, settings)
+        table = read_delta(spark, file)
         if not (column := layout_of(tuple(table.columns), settings.columns).id):
             raise BadFile(NO_ID_COLUMN)
         return table.select(table[table.columns.index(column)]).toArrow().column(0).to_pylist()
-    source = Source(file.path, on_this_machine(file.path) or Files(spark).read(file.path, file.size), settings)
+    source = RawFile(file.path, file.local or Files(spark).read(file.path, file.size), settings)
     suffix = format_suffix(file.path)
     if suffix in KNOWN_SUFFIXES and not _is_plain_list(source, suffix):
         return list(_id_column(file_rows(source), settings))
@@ -46,7 +47,7 @@ def _written_ids(spark: SparkSession, file: InputFile, settings: ReadSettings) -
         return list(text)
 
 
-def _is_plain_list(source: Source, suffix: str) -> bool:
+def _is_plain_list(source: RawFile, suffix: str) -> bool:
     if suffix not in PLAIN_SUFFIXES + TABLE_SUFFIXES or source.opening.startswith(("{", "[")):
         return False
     try:
@@ -62,6 +63,7 @@ def _id_column(rows: Iterator[Row], settings: ReadSettings) -> Iterator[object]:
     for _, values, raw in rows:
         if isinstance(values, BadRecord):
             raise BadFile(f"{values}, in {raw_text(raw or '')[:80]!r}")
+        values = lifted(values, layout_of(tuple(values), settings.columns), settings.columns)
         if not (column := layout_of(tuple(values), settings.columns).id):
             raise BadFile(NO_ID_COLUMN)
         yield values[column]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyspark.sql import DataFrame, SparkSession
 
-from driftcat.readers.frames import read_records, records_from_frame
+from driftcat.readers.distributed.frames import read_records, records_from_frame
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.settings.reading import ReadSettings
 

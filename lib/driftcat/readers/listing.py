@@ -12,7 +12,10 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from driftcat.errors import InputError
+from driftcat.readers.files import readable_path
+from driftcat.readers.values import without_surrogates
 from driftcat.runtime.files import Files
+from driftcat.runtime.locations import local_path
 
 DELTA_LOG = "_delta_log"
 
@@ -32,6 +35,8 @@ class InputFile:
     stamp: str
     # Set for a Delta table, which is then read at the version that was stamped.
     delta_version: int | None = None
+    # Where it is on this machine, if it needs no Hadoop.
+    local: Path | None = None
 
 
 class _Entry(NamedTuple):
@@ -43,11 +48,6 @@ class _Entry(NamedTuple):
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
-
-
-def on_this_machine(path: str) -> Path | None:
-    """Where a qualified path is, if it needs no Hadoop."""
-    return Path(path.removeprefix("file:")) if path.startswith("file:") else None
 
 
 def list_inputs(spark: SparkSession, inputs: Sequence[str], skip: str | None = None) -> list[InputFile]:
@@ -76,7 +76,9 @@ class _Lister:
             raise InputError(f"Cannot list {name}: {error.java_exception.getMessage()}") from None
 
     def _matches(self, name: str) -> list[_Entry]:
-        path = self._files.qualify(name)
+        # The JVM cannot be told a name that is not UTF-8, and only a local file has one.
+        is_text = without_surrogates(name) == name
+        path = self._files.qualify(name) if is_text else f"file:{Path(name.removeprefix('file:')).absolute()}"
         # A name that exists is never a pattern, whatever brackets it has.
         if entry := self._entry(path):
             return [entry]
@@ -93,7 +95,9 @@ class _Lister:
 
     def _walk(self, entry: _Entry) -> Iterator[InputFile]:
         if not entry.is_folder:
-            yield InputFile(entry.path, entry.size, f"{entry.size}:{entry.modified}")
+            local = local_path(entry.path)
+            path = f"file:{readable_path(local)}" if local else entry.path
+            yield InputFile(path, entry.size, f"{entry.size}:{entry.modified}", local=local)
             return
         # Links can lead back to a folder above.
         if (identity := _identity(entry.path)) == self._skip or identity in self._visited:
@@ -118,19 +122,19 @@ class _Lister:
     # Each file costs several calls to the JVM, so local ones are listed by Python.
 
     def _entry(self, path: str) -> _Entry | None:
-        if local := on_this_machine(path):
+        if local := local_path(path):
             return _local_entry(local) if local.exists() else None
         system, located = self._files.locate(path)
         return _hadoop_entry(system.getFileStatus(located)) if system.exists(located) else None
 
     def _children(self, folder: str) -> list[_Entry]:
-        if local := on_this_machine(folder):
+        if local := local_path(folder):
             return [_local_entry(child) for child in local.iterdir() if child.exists()]
         system, located = self._files.locate(folder)
         return [_hadoop_entry(status) for status in system.listStatus(located)]
 
     def _glob(self, pattern: str) -> list[_Entry]:
-        if (local := on_this_machine(pattern)) and "{" not in pattern:
+        if (local := local_path(pattern)) and "{" not in pattern:
             # The folders that exist are names, not patterns.
             root = next(folder for folder in local.parents if folder.is_dir())
             names = glob.glob(str(local.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
@@ -146,7 +150,7 @@ def _local_entry(path: Path) -> _Entry:
 
 def _hadoop_entry(status: Any) -> _Entry:
     path = status.getPath().toString()
-    if local := on_this_machine(path):
+    if local := local_path(path):
         return _local_entry(local)
     return _Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime())
 
@@ -157,4 +161,4 @@ def _is_wanted(entry: _Entry) -> bool:
 
 
 def _identity(path: str) -> str:
-    return f"file:{local.resolve()}" if (local := on_this_machine(path)) else path
+    return f"file:{local.resolve()}" if (local := local_path(path)) else path

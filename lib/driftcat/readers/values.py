@@ -9,6 +9,15 @@ from datetime import datetime, time
 from driftcat.readers.rows import BadRecord, Values
 
 RAW_CHARACTERS = 2_000
+# Of an id or a category.
+LONGEST_NAME = 2_000
+# What R, pandas, databases and spreadsheets write for nothing in a format that has no null.
+NULL_WORDS = frozenset(
+    r"""NA N/A n/a <NA> NaN nan NaT NULL Null null (null) (NULL) None nil undefined \N
+    #N/A #NULL! #VALUE! #REF! #NAME? #NUM! #DIV/0!""".split()
+)
+# The keys under which MongoDB, WordPress, Drupal, Label Studio and converted XML keep an object's one value.
+VALUE_KEYS = "$oid $date $numberLong $numberInt $numberDouble $uuid rendered choices value #text $t text name".split()
 
 # Composing would also swap old kanji in people's names, and the ohm and angstrom signs, for look-alikes.
 _COMPOSABLE = re.compile("[^\u2126\u212a\u212b\uf900-\ufaff\U0002f800-\U0002fa1f]+")
@@ -25,8 +34,20 @@ def plain_text(value: object, field: str) -> str:
     return _COMPOSABLE.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
 
 
+def unwrapped(value: object, field: str) -> object:
+    """The value of an object such as {"$date": ...}, and anything else as it is."""
+    while isinstance(value, dict) and value:
+        if (key := next((key for key in VALUE_KEYS if key in value), None)) is None:
+            raise BadRecord(
+                f"{field} holds an object with {', '.join(map(str, value))[:80]}; "
+                f"set read.columns.{field} to a dotted path, such as COLUMN.{str(next(iter(value)))[:30]}"
+            )
+        value = value[key]
+    return value
+
+
 def _as_string(value: object, field: str) -> str:
-    match value:
+    match value := unwrapped(value, field):
         case None:
             return ""
         case bool():
@@ -42,7 +63,9 @@ def _as_string(value: object, field: str) -> str:
             return value.date().isoformat()
         case list() if len(value) <= 1 or field == "text":
             return "\n".join(plain_text(part, field) for part in value)
-        case list() | dict() | tuple():
+        case dict():
+            return ""
+        case list() | tuple():
             raise BadRecord(f"{field} holds several values, not one")
     return str(value)
 

@@ -10,26 +10,45 @@ from driftcat.settings.section import Section
 class ColumnSettings(Section):
     """The column that holds each field. A file without that column is read by the usual names."""
 
-    id: str | None = None
-    date: str | None = None
-    title: str | None = None
-    text: str | None = None
-    category: str | None = None
-    updated_at: str | None = None
+    id: str | None = Field(None, description="The column or dotted path that holds the id.")
+    date: str | None = Field(None, description="The column or dotted path that holds the date.")
+    title: str | None = Field(None, description="The column or dotted path that holds the title.")
+    text: str | None = Field(None, description="The column or dotted path that holds the text.")
+    category: str | None = Field(None, description="The column or dotted path that holds the category.")
+    updated_at: str | None = Field(None, description="The column or dotted path that holds the time of the revision.")
 
 
 class ReadSettings(Section):
     """How users' files are read."""
 
-    columns: ColumnSettings = Field(default_factory=ColumnSettings)
-    # Left unset, it is detected for each file. A file with a byte-order mark or in valid UTF-8 needs none.
-    encoding: str | None = None
-    # For dates like 05/03/2012. Left unset, each file must show its order with a day above 12.
-    date_order: Literal["day-first", "month-first"] | None = None
-    # The publisher's zone, for feeds and tables that give times in another, such as UTC.
-    time_zone: str | None = None
-    # Of title and text together. War and Peace has about 3,200,000.
-    max_characters: PositiveInt = 10_000_000
+    columns: ColumnSettings = Field(default_factory=ColumnSettings, description="The column that holds each field.")
+    encoding: str | None = Field(
+        None,
+        description="The encoding of text files, which is otherwise detected. A file with a byte-order mark or in "
+        "valid UTF-8 ignores it.",
+    )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="For dates like 05/03/2012. Unset, each file must show its order with a day above 12."
+    )
+    time_zone: str | None = Field(
+        None, description="The publisher's zone, such as Asia/Tokyo, for feeds that give times in another."
+    )
+    max_characters: PositiveInt = Field(
+        10_000_000, description="The longest title and text together. War and Peace has about 3,200,000 characters."
+    )
+    real_values: tuple[str, ...] = Field(
+        (),
+        description="Values to take as written, though they look like a null word (NA), a placeholder date "
+        "(1970-01-01) or several categories (A|B). One value, or a list.",
+    )
+    split_categories: bool = Field(
+        True, description="Whether text such as ['a'] or a|b in a category cell is read as a list."
+    )
+
+    @field_validator("real_values", mode="before")
+    @classmethod
+    def _one_or_many(cls, values: object) -> object:
+        return [values] if isinstance(values, str) else values or ()
 
     @field_validator("encoding")
     @classmethod

@@ -5,6 +5,10 @@ import re
 LONGEST_WORD = 40
 
 _WORD = re.compile(r"[^\W_]{2,}")
+# Initials such as U.K., and short words around an ampersand, such as R&D and AT&T.
+ABBREVIATION = re.compile(
+    r"(?<![A-Za-zÀ-ž0-9])([A-Za-z](?:\.[A-Za-z]){1,9}(?![A-Za-zÀ-ž0-9])|[A-Za-z]{1,2}&[A-Za-z]{1,2}(?![A-Za-zÀ-ž]))"
+)
 _FUNCTION_WORDS = frozenset(
     """about above after again against all also am an and any are as at be because been before being below between
     both but by can could did do does doing down during each few for from further had has have having he her here

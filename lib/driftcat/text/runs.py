@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from driftcat.text.scripts import CONTENT, GAP, HIRAGANA, MARK, PARTICLE, scripts_of
+from driftcat.text.scripts import CONTENT, GAP, HIRAGANA, JOINER, LETTER, MARK, PARTICLE, scripts_of
 
 REMEMBERED_RUNS = 400_000
 LONGEST_REMEMBERED = 40
@@ -46,6 +46,7 @@ def _cut(texts: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
     data = "".join(texts).encode("utf-32-le", "surrogatepass")
     text_starts = np.cumsum([0, *map(len, texts)])
     scripts = scripts_of(np.frombuffer(data, np.uint32))
+    _join_letters(scripts)
     _mark_endings(scripts, text_starts)
     if (marks := scripts == MARK).any():
         scripts = _attach_marks(scripts, marks, text_starts)
@@ -56,6 +57,13 @@ def _cut(texts: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
     buffers = [None, pa.py_buffer(run_starts * _BYTES_PER_CHARACTER), pa.py_buffer(data)]
     runs = pa.Array.from_buffers(pa.large_binary(), len(run_starts) - 1, buffers)
     return runs, np.searchsorted(run_starts, text_starts)
+
+
+def _join_letters(scripts: np.ndarray) -> None:
+    """Keep U.K and R&D in one run each."""
+    joiners = np.flatnonzero(scripts == JOINER)
+    before, after = (scripts.take(joiners + step, mode="clip") == LETTER for step in (-1, 1))
+    scripts[joiners] = np.where(before & after, LETTER, GAP)
 
 
 def _mark_endings(scripts: np.ndarray, text_starts: np.ndarray) -> None:

@@ -7,12 +7,13 @@ import unicodedata
 
 import numpy as np
 
-UNSEEN, GAP, LETTER, CONTENT, HIRAGANA, PARTICLE, MARK = range(7)
+UNSEEN, GAP, LETTER, CONTENT, HIRAGANA, PARTICLE, JOINER, MARK = range(8)
 
 _HIRAGANA = "\u3041-\u3096\u309d\u309e"
 _CONTENT = "\u3005-\u3007\u30a1-\u30fa\u30fc-\u30fe\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _PARTICLES = frozenset("のがをはにとでもやへな")
-JAPANESE = re.compile(f"[{_HIRAGANA}{_CONTENT}]")
+JAPANESE_CHARACTERS = _HIRAGANA + _CONTENT
+JAPANESE = re.compile(f"[{JAPANESE_CHARACTERS}]")
 _HAS_HIRAGANA = re.compile(f"[{_HIRAGANA}]")
 # Soft hyphens, joiners, byte-order marks and variation selectors sit inside a word without changing it.
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -45,6 +46,8 @@ def _script(character: str) -> int:
     plain = normalise(character)
     if not plain or unicodedata.category(plain[0]).startswith("M"):
         return MARK
+    if plain in (".", "&"):
+        return JOINER
     if plain in _PARTICLES:
         return PARTICLE
     if JAPANESE.search(plain):

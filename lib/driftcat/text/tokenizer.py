@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from driftcat.settings.text import TextSettings
-from driftcat.text.english import english_words
+from driftcat.text.english import ABBREVIATION, english_words
 from driftcat.text.japanese import JapaneseAnalyser
+from driftcat.text.markup import without_markup
 from driftcat.text.runs import RunAnalyser
+from driftcat.text.scans import as_typed
 from driftcat.text.scripts import JAPANESE, normalise
 
 Texts: TypeAlias = Sequence[str | None] | pa.Array | pa.ChunkedArray
@@ -38,6 +40,8 @@ class Tokenizer:
         return pc.binary_join_element_wise(fields[: len(titles)], fields[len(titles) :], tab).cast(pa.string())
 
     def _analyse(self, texts: list[str]) -> pa.Array:
+        if self.settings.rules > 1:
+            texts = [text if text.isascii() else as_typed(text) for text in map(without_markup, texts)]
         if self.settings.analysis == "runs":
             return self._runs(texts)
         return pa.array([" ".join(self._terms(text)) for text in texts], pa.large_string())
@@ -48,6 +52,14 @@ class Tokenizer:
 
     def _words(self, text: str) -> list[str]:
         text = normalise(text)
+        if self.settings.rules == 1 or not ("." in text or "&" in text):
+            return self._plain_words(text)
+        words = []
+        for number, part in enumerate(ABBREVIATION.split(text)):
+            words += [part.replace(".", "").casefold()] if number % 2 else self._plain_words(part)
+        return words
+
+    def _plain_words(self, text: str) -> list[str]:
         return self._japanese.words(text) if JAPANESE.search(text) else english_words(text, self._nouns_only)
 
     @functools.cached_property

@@ -28,5 +28,5 @@ def test_sparks_timestamps_take_the_publishers_zone(read):
 
 
 def test_an_impossible_date_costs_one_record(read):
-    dates = pa.array([0, 2**31 - 1], pa.date32())
+    dates = pa.array([15_000, 2**31 - 1], pa.date32())
     assert read("a.parquet", parquet({"date": dates, "text": ["x", "y"]})).column("kind") == ["article", "reject"]

@@ -63,3 +63,37 @@ def test_any_text_that_a_csv_writer_wrote_reads_back(read):
         rows = [("id", "text", "date"), *((number, text, 2012) for number, text in enumerate(texts))]
         csv.writer(output, delimiter=delimiter).writerows(rows)
         assert read("a.csv", output.getvalue()).column("text") == texts
+
+
+def test_plain_tsv_keeps_its_quotes_and_every_row(read):
+    texts = ['"A quote that is left open', "Rain fell.", 'A nail of 2"', '"Wholly quoted"']
+    content = "id\tdate\ttext\tlabel\n" + "".join(f"{n}\t2012\t{text}\tc\n" for n, text in enumerate(texts))
+    assert read("a.tsv", content).column("text") == texts
+
+
+def test_two_stray_quotes_in_a_csv_swallow_no_record_between_them(read):
+    records = read("a.csv", 'id,date,text\n1,2012,"open\n2,2012,x\n3,2012,a nail of 2"\n')
+    assert records.column("text") == [None, "x", 'a nail of 2"']
+
+
+@pytest.mark.parametrize("clean_rows", [0, 1_500])
+def test_backslash_quotes_are_read_wherever_they_first_appear(read, clean_rows):
+    written = [r'"Say \"when\" now"', r'"\"No\", he said"', r"C:\news", r'"2\""', '"one\n\\"two\\""', r'"\"a\" \\"']
+    texts = ['Say "when" now', '"No", he said', r"C:\news", '2"', 'one\n"two"', '"a" \\']
+    content = "id,date,text,label\n" + "".join(f"1,2012,{text},c\n" for text in ["x"] * clean_rows + written)
+    assert read("a.csv", content).column("text")[clean_rows:] == texts
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+@pytest.mark.parametrize("label", ['"c"', ""])
+def test_rs_row_names_have_no_header(read, separator, label):
+    content = f'"id"|"date"|"text"|"label"\n"1"|"a"|2012-03-05|"Say \\"hi\\""|{label}\n"2"|"b"|2013-03-05|"y"|{label}\n'
+    category = "c" if label else None
+    assert read("a.txt", content.replace("|", separator)).articles == [
+        ("a", "2012-03-05", "", 'Say "hi"', category),
+        ("b", "2013-03-05", "", "y", category),
+    ]
+
+
+def test_one_row_with_a_comma_too_many_has_no_row_name(read):
+    assert "5 fields" in read("a.csv", "id,date,text,category\n1,2012,one, two,c\n")[0]["reason"]

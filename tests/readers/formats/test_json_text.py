@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from driftcat.readers.formats import json_stream
 from driftcat.readers.formats.json_text import range_rows
-from driftcat.readers.sources import Source
+from driftcat.readers.formats.raw_file import RawFile
 from driftcat.settings.reading import ReadSettings
 
 ROWS = [{"id": "a", "date": "2012", "text": "一\u2028二", "items": [{"id": 0}]}, {"id": 2, "date": 2013, "text": "x"}]
@@ -57,9 +58,27 @@ def test_nan_is_no_category_and_several_categories_are_rejected(read):
 
 def test_wherever_a_file_is_cut_each_line_is_read_once():
     content = "".join(f'{{"id": {number}}}\r\n' for number in range(12)).encode()
-    source = Source("a.jsonl", content, ReadSettings())
+    source = RawFile("a.jsonl", content, ReadSettings())
     for size in range(1, 30):
         rows = [row for start in range(0, len(content), size) for row in range_rows(source, start, start + size)]
         assert [values["id"] for _, values, _ in rows] == list(range(12))
         positions = [position for position, _, _ in rows]
         assert positions == sorted(set(positions))
+
+
+@pytest.mark.parametrize("text", [r"\ud83d\u6771\u4eac", r"a\ude00b", r"\ud83d\ude00", r"\\ud83d", "a\tb"])
+def test_an_array_is_as_lenient_as_lines(read, text):
+    line = f'{{"id": 1, "date": 2012, "text": "{text}", "category": NaN}}'
+    assert read("a.json", f"[{line},]").articles == read("a.jsonl", line).articles
+
+
+@pytest.mark.parametrize("chunk", [40, 41, 64, 1000])
+def test_a_document_reads_alike_in_chunks_of_any_size(read, monkeypatch, chunk):
+    monkeypatch.setattr(json_stream, "CHUNK_CHARACTERS", chunk)
+    rows = [{"id": n, "date": 2012, "text": "東\\" * n + ".", "seen": [True, None, -1.5e-7]} for n in range(60)]
+    document = json.dumps({"took": 123456, "hits": {"total": 60, "hits": rows}, "results": [1]}, indent=1)
+    assert read("a.json", document).column("text") == [row["text"] for row in rows]
+
+
+def test_a_records_own_list_is_no_wrapper(read):
+    assert read("a.json", json.dumps({"items": [ROWS[1]]} | ROWS[0], indent=1)).column("id") == ["a"]

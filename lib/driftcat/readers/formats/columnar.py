@@ -7,33 +7,41 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from driftcat.readers.formats.header import check_unique
+from driftcat.readers.formats.raw_file import RawFile
 from driftcat.readers.rows import Row
-from driftcat.readers.sources import Source
 
 BATCH_ROWS = 256
 
 
-def rows(source: Source, start: int = 0, end: int | None = None) -> Iterator[Row]:
+def rows(file: RawFile, start: int = 0, end: int | None = None) -> Iterator[Row]:
     """The row groups whose share of the file begins at a byte from `start` up to `end`."""
-    with source.binary() as stream:
-        file = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=1 << 20)
-        check_unique(tuple(file.schema_arrow.names), source.settings.columns)
-        groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+    with file.binary() as stream:
+        parquet = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=1 << 20)
+        check_unique(tuple(parquet.schema_arrow.names), file.settings.columns)
+        groups = [parquet.metadata.row_group(number) for number in range(parquet.num_row_groups)]
         sizes = [sum(group.column(n).total_compressed_size for n in range(group.num_columns)) for group in groups]
         offsets = list(accumulate(sizes, initial=0))
         first_rows = list(accumulate((group.num_rows for group in groups), initial=0))
-        # Spark's default timestamps are instants in UTC, though Arrow reads them with no zone.
-        instants = {column.path for column in file.schema if column.physical_type == "INT96"}
-        schema = pa.schema(
-            field.with_type(pa.timestamp("us", "UTC")) if field.name in instants else field
-            for field in file.schema_arrow
-        )
+        schema = arrow_schema(parquet)
         for number in range(len(groups)):
             if offsets[number] >= start and (end is None or offsets[number] < end):
                 position = first_rows[number]
-                for batch in file.iter_batches(BATCH_ROWS, [number], use_threads=False):
-                    yield from batch_rows(batch.cast(schema) if instants else batch, position)
+                for batch in parquet.iter_batches(BATCH_ROWS, [number], use_threads=False):
+                    yield from batch_rows(batch if batch.schema == schema else batch.cast(schema), position)
                     position += batch.num_rows
+
+
+def arrow_schema(parquet: pq.ParquetFile) -> pa.Schema:
+    """Spark's default timestamps are instants in UTC, though Arrow reads them with no zone."""
+    instants = int96_columns(parquet)
+    return pa.schema(
+        field.with_type(pa.timestamp("us", "UTC")) if field.name in instants else field
+        for field in parquet.schema_arrow
+    )
+
+
+def int96_columns(parquet: pq.ParquetFile) -> set[str]:
+    return {column.path for column in parquet.schema if column.physical_type == "INT96"}
 
 
 def batch_rows(batch: pa.RecordBatch, first_position: int, zone: str | None = None) -> Iterator[Row]:
@@ -47,7 +55,7 @@ def _cells(column: pa.Array, zone: str | None) -> list[object]:
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz and (zone or column.type.tz)), safe=False)
     try:
-        return column.to_pylist()
+        return column.to_pylist(maps_as_pydicts="lossy" if pa.types.is_map(column.type) else None)
     except (OverflowError, ValueError):
         return [_cell(scalar) for scalar in column]
 

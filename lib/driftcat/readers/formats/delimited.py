@@ -1,100 +1,103 @@
-"""CSV and TSV, as RFC 4180 has them and as spreadsheets save them."""
+"""CSV and TSV, as RFC 4180 has them and as spreadsheets, R and Spark save them."""
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice, repeat
 
 from driftcat.readers.columns import layout_of
 from driftcat.readers.formats.header import SEARCHED_ROWS, Header, NoHeader, check_unique, column_names, find_header
-from driftcat.readers.rows import BadRecord, Row
-from driftcat.readers.sources import Source
+from driftcat.readers.formats.quoting import Quoting, Shape, split_records
+from driftcat.readers.formats.raw_file import RawFile
+from driftcat.readers.rows import BadRecord, Cells, Row
 
 DELIMITERS = ",\t;|"
+# A file's way of quoting is judged on this many records.
+JUDGED_RECORDS = 1000
 
 _QUOTE_IT = "quote text that has separators or line breaks"
 # The apostrophe that keeps a spreadsheet from running the cell as a formula.
 _FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r\n]")
 
 
-def rows(source: Source) -> Iterator[Row]:
-    if not source.opening:
+def rows(file: RawFile) -> Iterator[Row]:
+    if not file.opening:
         return
     # An article's size is judged later, where one that is too long costs only itself.
     csv.field_size_limit(2**31 - 1)
-    delimiter, header = _dialect(source)
-    check_unique(header.names, source.settings.columns)
-    names, layout = header.names, layout_of(header.names, source.settings.columns)
-    # Excel leaves out the separators of empty cells at the end of some rows.
-    needed = max(
-        (names.index(name) + 1 for name in (layout.id, layout.date, layout.title, layout.text) if name), default=0
-    )
-    with source.text() as text:
-        records = _split(islice(text, header.row + 1, None), delimiter, header.width)
-        opening = list(islice(records, SEARCHED_ROWS))
-        width = _row_width(opening, header)
-        for position, (cells, raw) in enumerate(chain(opening, records)):
-            if cells is None:
-                yield position, BadRecord("a quote is not closed, or not doubled inside a quoted field"), raw
-            elif _is_filler(cells, names):
-                continue
-            elif not needed <= len(cells) <= width or any(map(str.strip, cells[header.width :])):
-                reason = f"{len(cells)} fields where the header has {header.width}; {_QUOTE_IT}"
-                yield position, BadRecord(reason), raw
-            elif len(cells) < len(names) and not raw.endswith("\n"):
-                yield position, BadRecord("the file ends in the middle of this record"), raw
-            else:
-                yield position, dict(zip(names, chain(map(_unguarded, cells), repeat("")), strict=False)), raw
+    delimiter, header = _find_header(file)
+    check_unique(header.names, file.settings.columns)
+    shape = _shape(file, delimiter, header)
+    names = ("",) * shape.row_names + header.names
+    for position, (cells, raw) in enumerate(_records(file, header, shape, _quotings(file, header, shape))):
+        if cells is None:
+            yield position, BadRecord("a quote is not closed, or not doubled inside a quoted field"), raw
+        elif _is_filler(cells, header.names):
+            continue
+        elif not shape.fits(cells):
+            yield position, BadRecord(f"{len(cells)} fields where the header has {header.width}; {_QUOTE_IT}"), raw
+        elif len(cells) < len(names) and not raw.endswith("\n"):
+            yield position, BadRecord("the file ends in the middle of this record"), raw
+        else:
+            plain = map(_unguarded, cells) if "'" in raw else cells
+            yield position, Cells(zip(names, chain(plain, repeat("")), strict=False)), raw
 
 
-def _row_width(opening: list[tuple[list[str] | None, str]], header: Header) -> int:
-    """Some exporters add a separator to every row but the header. In one row alone, it means shifted cells."""
-    widths = [len(cells) for cells, _ in opening if cells and not _is_filler(cells, header.names)]
-    return max(header.width, min(widths, default=0))
-
-
-def _dialect(source: Source) -> tuple[str, Header]:
-    with source.text() as text:
+def _find_header(file: RawFile) -> tuple[str, Header]:
+    with file.text() as text:
         lines = [line[:10_000].lstrip("\ufeff") for line in islice(text, SEARCHED_ROWS)]
     headers = {
         delimiter: find_header(
             [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines],
-            source.settings.columns,
+            file.settings.columns,
         )
-        for delimiter in DELIMITERS
+        # R's write.table parts quoted names by spaces.
+        for delimiter in DELIMITERS + " " * ('" "' in lines[0])
     }
     delimiter = max(headers, key=lambda delimiter: headers[delimiter].known)
     header = headers[delimiter]
     # One word alone further down is a line of some text, not a header.
     if not header.known or (len(header.names) == 1 and "".join(lines[: header.row]).strip()):
-        raise NoHeader(source.opening.partition("\n")[0])
+        raise NoHeader(file.opening.partition("\n")[0])
     return delimiter, header
 
 
-def _split(lines: Iterator[str], delimiter: str, width: int) -> Iterator[tuple[list[str] | None, str]]:
-    """Each record's cells and raw text. A stray quote costs its own line, not the records that it ran into."""
-    taken: list[str] = []
-    returned: deque[str] = deque()
+def _shape(file: RawFile, delimiter: str, header: Header) -> Shape:
+    """Where every row is wider than the header, each ends in a separator, or starts with R's row name."""
+    layout, index = layout_of(header.names, file.settings.columns), header.names.index
+    # Excel leaves out the separators of empty cells at the end of some rows.
+    needed = max((index(name) + 1 for name in (layout.id, layout.date, layout.title, layout.text) if name), default=0)
+    shape = Shape(delimiter, needed, header.width, header.width, index(layout.date) if layout.date else None)
+    records = islice(_records(file, header, shape, list(Quoting)[:2]), SEARCHED_ROWS)
+    opening = [cells for cells, _ in records if cells and not _is_filler(cells, header.names)]
+    padded = replace(shape, most=max(header.width, min(map(len, opening), default=0)))
+    if padded.most != header.width + 1:
+        return padded
+    return max(
+        (padded, shape.after_row_names()),
+        key=lambda shape: (sum(map(shape.has_date, opening)), sum(map(shape.fits, opening))),
+    )
 
-    def feed() -> Iterator[str]:
-        while line := returned.popleft() if returned else next(lines, ""):
-            taken.append(line)
-            yield line
 
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
-                yield cells, "".join(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            line = taken[0]
-            returned.extendleft(reversed(taken[1:]))
-            taken.clear()
-            # Many programs write TSV with no quoting at all, so there a quote can be plain text.
-            plain = line.rstrip("\n").split("\t")
-            yield (plain if delimiter == "\t" and len(plain) == width else None), line
+def _quotings(file: RawFile, header: Header, shape: Shape) -> list[Quoting]:
+    """Those that the file may have, with the one that its first records bear out best in front."""
+    possible = [quoting for quoting in Quoting if quoting != Quoting.NONE or shape.delimiter in "\t|"]
+    if ('"' if Quoting.NONE in possible else '\\"') not in file.opening:
+        return possible
+
+    def faults(quoting: Quoting) -> int:
+        records = islice(_records(file, header, shape, [quoting]), JUDGED_RECORDS)
+        return sum(cells is None or not (shape.fits(cells) or _is_filler(cells, header.names)) for cells, _ in records)
+
+    return sorted(possible, key=faults) if faults(Quoting.DOUBLED) else possible
+
+
+def _records(
+    file: RawFile, header: Header, shape: Shape, quotings: list[Quoting]
+) -> Iterator[tuple[list[str] | None, str]]:
+    with file.text() as text:
+        yield from split_records(islice(text, header.row + 1, None), shape, quotings)
 
 
 def _is_filler(cells: list[str], names: tuple[str, ...]) -> bool:

@@ -32,7 +32,7 @@ def find_header(rows: Sequence[Sequence[object]], columns: ColumnSettings) -> He
     best = Header(0, 0, (), 0)
     for number, cells in enumerate(rows):
         names = column_names(cells)
-        known = layout_of(names, columns).known
+        known = len(layout_of(names, columns).fields)
         if known > best.known:
             best = Header(known, number, names, len(cells))
     return best

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from driftcat.readers.formats.raw_file import RawFile
 from driftcat.readers.rows import BadRecord, Row, Values
-from driftcat.readers.sources import Source
 
 RECORD_START = "＼ＩＤ＼"
 SECTIONS = {
@@ -36,14 +36,14 @@ _DATED_NUMBER = re.compile(r"(?P<year>\d\d|\d{4})(?P<month>\d\d)(?P<day>\d\d)\d{
 _DATE_LINE = re.compile(r"\D*(?P<year>\d\d)\. ?(?P<month>\d\d?)\. ?(?P<day>\d\d?)\b.*")
 
 
-def matches(source: Source) -> bool:
-    return source.opening.startswith(RECORD_START)
+def matches(file: RawFile) -> bool:
+    return file.opening.startswith(RECORD_START)
 
 
-def rows(source: Source) -> Iterator[Row]:
+def rows(file: RawFile) -> Iterator[Row]:
     lines: list[str] = []
     position = 0
-    with source.text() as text:
+    with file.text() as text:
         for number, line in enumerate(text):
             if line.startswith(RECORD_START) and lines:
                 yield position, _article(lines), "".join(lines)

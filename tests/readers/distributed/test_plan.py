@@ -1,12 +1,13 @@
+from driftcat.readers.distributed.plan import plan_reading
 from driftcat.readers.listing import InputFile
-from driftcat.readers.plan import plan_reading
+from driftcat.runtime.locations import local_path
 from driftcat.settings.reading import ReadSettings
 
 LINES = b'{"id": 1}\n{"id": 2}\n'
 
 
 def plan_of(sizes, head=LINES):
-    files = [InputFile(path, size, "") for path, size in sizes.items()]
+    files = [InputFile(path, size, "", local=local_path(path)) for path, size in sizes.items()]
     return plan_reading(files, ReadSettings(), 4, lambda path, limit: head)
 
 

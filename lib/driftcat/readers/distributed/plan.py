@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from driftcat.readers.files import JSON_SUFFIXES, KNOWN_SUFFIXES, PARQUET_SUFFIXES, UNKNOWN_KIND
+from driftcat.readers.distributed.tasks import Piece
+from driftcat.readers.files import KNOWN_SUFFIXES, PARQUET_SUFFIXES, UNKNOWN_KIND
 from driftcat.readers.formats import json_text
-from driftcat.readers.listing import InputFile, on_this_machine
-from driftcat.readers.sources import GZIP_MARK, Source, format_suffix
-from driftcat.readers.tasks import Piece
+from driftcat.readers.formats.raw_file import GZIP_MARK, JSON_SUFFIXES, RawFile, format_suffix
+from driftcat.readers.listing import InputFile
 from driftcat.settings.reading import ReadSettings
 
 SMALLEST_TASK = 2 << 20
@@ -42,7 +42,7 @@ def plan_reading(
     task_size = max(SMALLEST_TASK, math.ceil(total / (cores * waves)))
     plan, pieces = Plan(), []
     for file in files:
-        suffix, local = format_suffix(file.path), on_this_machine(file.path)
+        suffix, local = format_suffix(file.path), file.local
         is_large = file.size > (task_size if local else FETCHED_WHOLE) and not file.path.lower().endswith(".gz")
         is_large_parquet = is_large and suffix in PARQUET_SUFFIXES
         head = _head_of_lines(file, settings, read_head) if is_large and suffix in JSON_SUFFIXES else None
@@ -66,16 +66,16 @@ def plan_reading(
 
 def _head_of_lines(file: InputFile, settings: ReadSettings, read_head: Callable[[str, int], bytes]) -> bytes | None:
     """The file's first bytes, if it can be split at any line."""
-    if local := on_this_machine(file.path):
+    if file.local:
         try:
-            with local.open("rb") as stream:
+            with file.local.open("rb") as stream:
                 head = stream.read(PROBE_BYTES)
         except OSError:
             # The task that reads it will say why.
             return None
     else:
         head = read_head(file.path, PROBE_BYTES)
-    return head if not head.startswith(GZIP_MARK) and json_text.can_split(Source(file.path, head, settings)) else None
+    return head if not head.startswith(GZIP_MARK) and json_text.can_split(RawFile(file.path, head, settings)) else None
 
 
 def _why_not_fetched(file: InputFile, can_split: bool) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -15,8 +16,11 @@ from driftcat.settings.reading import ReadSettings
 
 HEAD_BYTES = 1 << 17
 GZIP_MARK = b"\x1f\x8b"
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 # Among all encodings, short Japanese files are often taken for Chinese or Korean ones.
-LIKELY_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp", "cp1252"]
+JSON_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
+# English Excel saves tables in it. Nearly any bytes pass for it, so the user is told when it is chosen.
+WESTERN = "cp1252"
 # A byte-order mark or valid UTF-8 beyond ASCII leaves no doubt, so one setting can serve a folder of mixed files.
 CERTAIN_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 
@@ -27,12 +31,14 @@ def format_suffix(path: str) -> str:
 
 
 @dataclass
-class Source:
+class RawFile:
     """`content` is where the file is on this machine, or the bytes that Spark fetched."""
 
     path: str
     content: Path | bytes
     settings: ReadSettings
+    # Set once the file is read as text in an encoding that may be wrong.
+    warning: str | None = None
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
@@ -45,13 +51,15 @@ class Source:
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """Every kind of line end reads as LF. Undecodable bytes raise."""
+        if self.encoding == WESTERN != self.settings.encoding:
+            self.warning = f"read as {WESTERN}, as English Excel saves; if its accents look wrong, set read.encoding"
         with self.binary() as stream, io.TextIOWrapper(stream, self.encoding) as text:
             yield text
 
     @cached_property
     def head(self) -> bytes:
         with self.binary() as stream:
-            return stream.read(HEAD_BYTES)
+            return stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
 
     @cached_property
     def opening(self) -> str:
@@ -60,10 +68,21 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
+        is_json = format_suffix(self.path) in JSON_SUFFIXES
         detected = chardet.detect(
-            self.head, include_encodings=LIKELY_ENCODINGS, no_match_encoding=None, compat_names=False
+            self.head if is_json else self._past_ascii(),
+            include_encodings=JSON_ENCODINGS if is_json else [*JSON_ENCODINGS, WESTERN],
+            no_match_encoding=None,
+            empty_input_encoding=None,
+            compat_names=False,
         )["encoding"]
         if self.settings.encoding and detected not in CERTAIN_ENCODINGS:
             return self.settings.encoding
-        # Nearly any bytes pass for cp1252, so that answer means "unknown", and strict UTF-8 will refuse them.
-        return "utf-8" if detected in (None, "ascii", "cp1252") else str(detected)
+        return "utf-8" if detected in (None, "ascii") else str(detected)
+
+    def _past_ascii(self) -> bytes:
+        """The first lines that say anything of the encoding. In an English table they may be the last."""
+        with self.binary() as stream:
+            blocks = iter(lambda: stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES), b"")
+            block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        return block if b"\0" in block else b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))

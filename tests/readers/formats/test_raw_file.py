@@ -27,13 +27,23 @@ def test_json_in_any_of_them_loses_no_record(read, encoding, form):
     assert read("a.json", content).column("text") == ["能力の表示"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "text"), [("cp1252", "It’s a café"), ("cp1251", "Москва"), ("cp932", "ｹｲｻﾞｲ ﾆｭｰｽ")]
-)
-def test_bytes_that_could_be_anything_are_refused_until_the_setting_names_them(read, encoding, text):
-    content = TABLE.format(text).encode(encoding)
-    assert "read.encoding" in read("a.csv", content).refusal
-    assert read("a.csv", content, encoding=encoding).column("text") == [text]
+@pytest.mark.parametrize("text", ["It’s a café", "£4", "“Müller” – no"])
+def test_english_excels_csv_is_read_and_the_user_is_told_how(read, text):
+    content = TABLE.format(text).encode("cp1252")
+    records = read("a.csv", content)
+    assert records.column("text") == [text]
+    assert ["read.encoding" in warning for warning in records.warnings] == [True]
+    assert not read("a.csv", content, encoding="cp1252").warnings
+
+
+def test_the_setting_names_any_other_encoding(read):
+    assert read("a.csv", TABLE.format("Москва").encode("cp1251"), encoding="cp1251").column("text") == ["Москва"]
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("cp1252", "It’s a café"), ("cp932", "東京で会議"), ("utf-8", "é")])
+def test_only_the_last_row_may_show_the_encoding(read, encoding, text):
+    content = TABLE.format("x" * 200_000) + "2,2012,The team won.\r\n" * 3_000 + f"3,2012,{text}\r\n"
+    assert read("a.csv", content.encode(encoding))[-1]["text"] == text
 
 
 def test_shift_jis_means_cp932_and_spares_files_that_are_plainly_unicode(read):
@@ -42,9 +52,8 @@ def test_shift_jis_means_cp932_and_spares_files_that_are_plainly_unicode(read):
 
 
 def test_undecodable_bytes_refuse_a_table(read):
-    content = TABLE.format("x" * 200_000).encode() + "2,2012,東京\r\n".encode("cp932")
+    content = TABLE.format("東京" * 50_000).encode() + "2,2012,東京\r\n".encode("cp932")
     assert "read.encoding" in read("a.csv", content).refusal
-    assert read("a.csv", content, encoding="cp932")[1]["text"] == "東京"
 
 
 @pytest.mark.parametrize("text", ["東京で会議がありました", "café"])

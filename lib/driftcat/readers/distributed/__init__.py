@@ -1,0 +1,1 @@
+"""Sharing the reading among Spark's executors."""
