@@ -10,12 +10,14 @@ from driftcat.settings.section import Section
 class ColumnSettings(Section):
     """The column that holds each field. A file without that column is read by the usual names."""
 
-    id: str | None = Field(None, description="The column or dotted path that holds the id.")
-    date: str | None = Field(None, description="The column or dotted path that holds the date.")
-    title: str | None = Field(None, description="The column or dotted path that holds the title.")
-    text: str | None = Field(None, description="The column or dotted path that holds the text.")
-    category: str | None = Field(None, description="The column or dotted path that holds the category.")
-    updated_at: str | None = Field(None, description="The column or dotted path that holds the time of the revision.")
+    id: str | None = Field(default=None, description="The column or dotted path that holds the id.")
+    date: str | None = Field(default=None, description="The column or dotted path that holds the date.")
+    title: str | None = Field(default=None, description="The column or dotted path that holds the title.")
+    text: str | None = Field(default=None, description="The column or dotted path that holds the text.")
+    category: str | None = Field(default=None, description="The column or dotted path that holds the category.")
+    updated_at: str | None = Field(
+        default=None, description="The column or dotted path that holds the time of the revision."
+    )
 
 
 class ReadSettings(Section):
@@ -23,26 +25,27 @@ class ReadSettings(Section):
 
     columns: ColumnSettings = Field(default_factory=ColumnSettings, description="The column that holds each field.")
     encoding: str | None = Field(
-        None,
+        default=None,
         description="The encoding of text files, which is otherwise detected. A file with a byte-order mark or in "
         "valid UTF-8 ignores it.",
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
-        None, description="For dates like 05/03/2012. Unset, each file must show its order with a day above 12."
+        default=None, description="For dates like 05/03/2012. Unset, each file must show its order with a day above 12."
     )
     time_zone: str | None = Field(
-        None, description="The publisher's zone, such as Asia/Tokyo, for feeds that give times in another."
+        default=None, description="The publisher's zone, such as Asia/Tokyo, for feeds that give times in another."
     )
     max_characters: PositiveInt = Field(
-        10_000_000, description="The longest title and text together. War and Peace has about 3,200,000 characters."
+        default=10_000_000,
+        description="The longest title and text together. War and Peace has about 3,200,000 characters.",
     )
     real_values: tuple[str, ...] = Field(
-        (),
+        default=(),
         description="Values to take as written, though they look like a null word (NA), a placeholder date "
         "(1970-01-01) or several categories (A|B). One value, or a list.",
     )
     split_categories: bool = Field(
-        True, description="Whether text such as ['a'] or a|b in a category cell is read as a list."
+        default=True, description="Whether text such as ['a'] or a|b in a category cell is read as a list."
     )
 
     @field_validator("real_values", mode="before")

@@ -12,18 +12,23 @@ class TextSettings(Section):
     """How text becomes terms."""
 
     analysis: Literal["runs", "sentences"] = Field(
-        "runs", description="Whether Sudachi reads each distinct run of one script once, or every sentence whole."
+        default="runs",
+        description="Whether Sudachi reads each distinct run of one script once, or every sentence whole.",
     )
     words: Literal["nouns", "all"] | None = Field(
-        None, description="Which words become terms. Unset, it is `nouns` for the papers' methods and otherwise `all`."
+        default=None,
+        description="Which words become terms. Unset, it is `nouns` for the papers' methods and otherwise `all`.",
     )
     split_mode: Literal["A", "B", "C"] = Field(
-        "A", description="Sudachi's unit, from short to long: 選挙 管理 委員 会, 選挙 管理 委員会, 選挙管理委員会."
+        default="A",
+        description="Sudachi's unit, from short to long: 選挙 管理 委員 会, 選挙 管理 委員会, 選挙管理委員会.",
     )
-    user_dictionary: str | None = Field(None, description="A dictionary file built by `sudachipy ubuild`.")
-    stop_words: tuple[str, ...] = Field((), description="Words to drop, in any spelling that the dictionary unifies.")
+    user_dictionary: str | None = Field(default=None, description="A dictionary file built by `sudachipy ubuild`.")
+    stop_words: tuple[str, ...] = Field(
+        default=(), description="Words to drop, in any spelling that the dictionary unifies."
+    )
     rules: int = Field(
-        1,
+        default=1,
         ge=1,
         le=LATEST_RULES,
         description="The version of the tokenising rules. A store keeps its own until `reindex --full`.",

@@ -54,7 +54,7 @@ class Tokenizer:
         text = normalise(text)
         if self.settings.rules == 1 or not ("." in text or "&" in text):
             return self._plain_words(text)
-        words = []
+        words: list[str] = []
         for number, part in enumerate(ABBREVIATION.split(text)):
             words += [part.replace(".", "").casefold()] if number % 2 else self._plain_words(part)
         return words

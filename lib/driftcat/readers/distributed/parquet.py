@@ -1,6 +1,7 @@
 """A large Parquet file that only Spark can read in parts, with the types that Arrow would give it."""
 
 import io
+from contextlib import suppress
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -42,11 +43,11 @@ def _carried_as(kind: pa.DataType, path: str, instants: set[str]) -> DataType:
         return DecimalType(20)
     if pa.types.is_unsigned_integer(kind) or (pa.types.is_timestamp(kind) and path not in instants):
         return LongType()
-    try:
-        return from_arrow_type(kind)
-    except TypeError:
-        # No field of an article is a time of day or a tensor, and Spark never reads a column that is not used.
-        return ArrayType(LongType())
+    if not pa.types.is_time(kind):
+        with suppress(TypeError):
+            return from_arrow_type(kind)
+    # No field of an article is a time of day or a tensor, and Spark never reads a column that is not used.
+    return ArrayType(LongType())
 
 
 def _tail(spark: SparkSession, file: InputFile, length: int) -> bytes:

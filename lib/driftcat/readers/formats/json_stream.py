@@ -42,7 +42,8 @@ class JsonStream:
         if self._next_character() != "{" or self._is_at_record():
             return False, self._value()
         self._takes("{")
-        found, has_list, members = False, False, {}
+        found = has_list = False
+        members: dict[str, Any] = {}
         while not self._takes("}"):
             key = str(self._value())
             if key in WRAPPER_KEYS and not found and not self._is_record(members):

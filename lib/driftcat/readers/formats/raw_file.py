@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -85,4 +84,6 @@ class RawFile:
         with self.binary() as stream:
             blocks = iter(lambda: stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES), b"")
             block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        return block if b"\0" in block else b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+        # UTF-16 has a zero byte in each ASCII character, and must not be cut at a line end's first byte.
+        lines = (line for line in block.splitlines(keepends=True) if not line.isascii())
+        return block if b"\0" in block else b"".join(lines)
