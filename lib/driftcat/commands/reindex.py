@@ -36,6 +36,7 @@ COUNTS = (
     "read",
     "kept",
     "rejected",
+    "null_words",
     "passed_over",
     "new_articles",
     "corrected_articles",

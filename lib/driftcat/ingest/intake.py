@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 from driftcat.errors import MOST_NAMED, InputError, named
 from driftcat.ingest.file_history import FileHistory, State
 from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, reject_categories, reject_unknown_ids
+from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, reject_joined_labels
 from driftcat.ingest.removal import without_removed
 from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import (
@@ -20,6 +21,7 @@ from driftcat.ingest.screening import (
     rejects,
     screen,
     set_aside_messages,
+    warning_messages,
     with_hashes,
 )
 from driftcat.readers.inputs import Inputs, read_inputs
@@ -110,6 +112,12 @@ def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tup
         return sources
 
     sources = judge()
+    if any(source.other_ids for source in sources.values()) and working.has("articles"):
+        records = refuse_mistaken_ids(working, records)
+        sources = judge()
+    if labels := joined_labels(sources, known, working.settings.read):
+        records = reject_joined_labels(records, labels)
+        sources = judge()
     if labels := disallowed(
         {name for source in sources.values() for name in source.labels}, working.settings.categories
     ):
@@ -124,6 +132,9 @@ def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tup
 def _report(working: Transaction, sources: dict[str, Source]) -> None:
     taken = {path: source for path, source in sorted(sources.items()) if not source.problem}
     working.run.counts |= record_counts(sources) | {"files_set_aside": len(sources) - len(taken)}
+    working.run.counts["null_words"] = sum(source.warnings.total() for source in taken.values())
+    for message in warning_messages(sources):
+        working.warn(message)
     if derived := sum(source.derived_ids for source in taken.values()):
         working.warn(f"{derived:,} articles have no id, so one was derived from each. They cannot be corrected by id.")
     if undone := [f"{source.passed_over:,} in {path}" for path, source in taken.items() if source.passed_over]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.errors import InputError
+from driftcat.errors import InputError, named
 from driftcat.readers.records import CLEAR_LABEL, Kind
 
 MAX_CATEGORIES = 2_000
@@ -27,6 +27,11 @@ class Source:
     years: set[int] = field(default_factory=set)
     reasons: dict[str, str] = field(default_factory=dict)
     derived_ids: int = 0
+    other_ids: int = 0
+    # Rejects that were read rightly, such as an article with two categories.
+    well_formed_rejects: int = 0
+    # Each with the number of null words that it is about.
+    warnings: Counter[str] = field(default_factory=Counter)
     # A reason to set it aside that its own records do not show.
     objection: str | None = None
 
@@ -47,7 +52,8 @@ class Source:
         """Why the source must be set aside, if it must."""
         if self.kinds[Kind.REFUSAL]:
             return self.reasons[Kind.REFUSAL]
-        if 2 * (bad := self.kinds[Kind.REJECT]) > self.records:
+        bad = self.kinds[Kind.REJECT]
+        if 2 * (bad - self.well_formed_rejects) > self.records or 0 < bad == self.records:
             return f"{bad:,} of its {self.records:,} records are bad; one of them: {self.reasons[Kind.REJECT]}"
         if len(self.labels) > MAX_CATEGORIES:
             return (
@@ -59,6 +65,17 @@ class Source:
 
 def set_aside_messages(sources: Mapping[str, Source]) -> list[str]:
     return [f"{path} was set aside: {sources[path].problem}" for path in sorted(sources) if sources[path].problem]
+
+
+def warning_messages(sources: Mapping[str, Source]) -> list[str]:
+    """One message for each thing that the readers said of the files that are taken in."""
+    taken = {path: source.warnings for path, source in sorted(sources.items()) if not source.problem}
+    messages = []
+    for text in sorted({text for warnings in taken.values() for text in warnings}):
+        paths = [path for path in taken if text in taken[path]]
+        cells = sum(taken[path][text] for path in paths)
+        messages.append(f"{named(paths)}: {text}." + f" Cells: {cells:,}." * (cells > 0))
+    return messages
 
 
 def record_counts(sources: Mapping[str, Source]) -> dict[str, int]:
@@ -91,10 +108,14 @@ def rejected_where(records: DataFrame, condition: Column, reason: Column) -> Dat
 
 
 def screen(records: DataFrame) -> dict[str, Source]:
-    groups = records.groupBy("source", "kind", "year", "category").agg(
+    warning = F.when(is_kind(Kind.WARNING), F.col("reason")).alias("warning")
+    groups = records.groupBy("source", "kind", "year", "category", warning).agg(
         F.count("*").alias("count"),
         F.min(F.struct("position", "reason")).alias("first"),
         F.count_if("id_is_derived").alias("derived_ids"),
+        F.count("other_id").alias("other_ids"),
+        F.count_if("is_well_formed").alias("well_formed"),
+        F.sum("null_words").alias("null_words"),
     )
     rows = groups.toArrow()
     if len(rows) > MAX_SUMMARY_ROWS:
@@ -102,7 +123,12 @@ def screen(records: DataFrame) -> dict[str, Source]:
     sources: dict[str, Source] = defaultdict(Source)
     for row in sorted(rows.to_pylist(), key=lambda row: row["first"]["position"] or 0):
         source = sources[row["source"]]
+        if row["warning"]:
+            source.warnings[row["warning"]] += row["null_words"]
+            continue
         source.kinds[row["kind"]] += row["count"]
+        source.other_ids += row["other_ids"]
+        source.well_formed_rejects += row["well_formed"]
         source.reasons.setdefault(row["kind"], row["first"]["reason"])
         if row["kind"] == Kind.ARTICLE:
             source.years.add(row["year"])
