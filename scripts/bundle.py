@@ -54,9 +54,11 @@ def pinned_dependencies(with_encoder: bool) -> list[str]:
     while pending:
         requirement = pending.pop()
         name = canonicalize_name(requirement.name)
-        if name != "pyspark" and name not in versions and (not requirement.marker or requirement.marker.evaluate()):
+        if name != "pyspark" and name not in versions:
             versions[name] = metadata.version(name)
-            pending += map(Requirement, metadata.requires(name) or [])
+            extras = [{"extra": extra} for extra in ("", *requirement.extras)]
+            needs = map(Requirement, metadata.requires(name) or [])
+            pending += [need for need in needs if not need.marker or any(map(need.marker.evaluate, extras))]
     return sorted(f"{name}=={version}" for name, version in versions.items())
 
 

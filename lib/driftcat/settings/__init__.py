@@ -1,4 +1,4 @@
-"""Every setting, with its default. conf/local.toml describes them, or names the page that does."""
+"""Every setting, with its default. docs/settings.md is written from these classes."""
 
 from pydantic import Field, NonNegativeInt
 
@@ -22,8 +22,8 @@ from driftcat.settings.text import TextSettings
 
 
 class Settings(Section):
-    method: MethodName = "adaptive"
-    seed: NonNegativeInt = 0
+    method: MethodName = Field(default="adaptive", description="How models are fitted; see [Methods](#methods).")
+    seed: NonNegativeInt = Field(default=0, description="The same articles and seed give the same predictions.")
     read: ReadSettings = Field(default_factory=ReadSettings)
     text: TextSettings = Field(default_factory=TextSettings)
     categories: CategorySettings = Field(default_factory=CategorySettings)

@@ -6,7 +6,7 @@ from driftcat.settings.section import Section
 class EncoderSettings(Section):
     """The optional sentence encoder, which only `adaptive` uses."""
 
-    # A name on the Hugging Face hub, or a folder.
-    model: str | None = None
-    # How much of an article's start it reads. Its cost grows in step.
-    max_tokens: int = Field(default=128, ge=8)
+    model: str | None = Field(default=None, description="A name on the Hugging Face hub, or a folder.")
+    max_tokens: int = Field(
+        default=128, ge=8, description="How much of an article's start it reads. Its cost grows in step."
+    )
