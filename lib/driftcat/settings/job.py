@@ -12,7 +12,8 @@ class PeriodSettings(Section):
         "unless it is the newest and has ten labels.",
     )
     max_count: PositiveInt = Field(
-        default=6, description="The most periods that a build makes. Each new year can add one, until the next `--full`."
+        default=6,
+        description="The most periods that a build makes. Each new year can add one, until the next `--full`.",
     )
 
 
