@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,12 +36,6 @@ class Evaluation:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {exhibit.name: exhibit.table for exhibit in self.exhibits}
-
-
-def evaluate(*arguments: Any) -> Evaluation:
-    from driftcat.commands.evaluate import evaluate
-
-    return evaluate(*arguments)
 
 
 def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output: Path, software: str) -> Evaluation:

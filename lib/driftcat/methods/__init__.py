@@ -8,8 +8,6 @@ from driftcat.settings.methods import METHODS
 if TYPE_CHECKING:
     from driftcat.methods.contract import Method
 
-MODULES = METHODS
-
 
 def method_named(name: str) -> "Method":
     return import_module(f"{__name__}.{METHODS[name].module}").fit
