@@ -14,6 +14,7 @@ ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "jst": 9, "est": -5, "edt": -4, "pst":
 # Outside these, a year is a placeholder such as 0001 or 9999, or a slip.
 YEARS = range(1000, 2200)
 
+_ISO_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)", re.ASCII)
 _WEEKDAY = re.compile(
     r"\([月火水木金土日・祝]+(曜日?)?\)|[月火水木金土日]曜日?|\(?\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,)]*"
 )
@@ -68,6 +69,8 @@ class WrittenDate:
 
 def parse_date(text: str) -> WrittenDate | None:
     """None if the text is in no known form. The calendar is not consulted."""
+    if iso := _ISO_DAY.fullmatch(text):
+        return WrittenDate(int(iso[1]), int(iso[2]), int(iso[3]))
     if len(text) > 80:
         return None
     text = _WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text).lower())

@@ -28,7 +28,7 @@ class TextSettings(Section):
         default=(), description="Words to drop, in any spelling that the dictionary unifies."
     )
     rules: int = Field(
-        default=1,
+        default=LATEST_RULES,
         ge=1,
         le=LATEST_RULES,
         description="The version of the tokenising rules. A store keeps its own until `reindex --full`.",

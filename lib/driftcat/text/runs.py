@@ -46,7 +46,7 @@ def _cut(texts: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
     data = "".join(texts).encode("utf-32-le", "surrogatepass")
     text_starts = np.cumsum([0, *map(len, texts)])
     scripts = scripts_of(np.frombuffer(data, np.uint32))
-    _join_letters(scripts)
+    _join_letters(scripts, text_starts)
     _mark_endings(scripts, text_starts)
     if (marks := scripts == MARK).any():
         scripts = _attach_marks(scripts, marks, text_starts)
@@ -59,8 +59,10 @@ def _cut(texts: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
     return runs, np.searchsorted(run_starts, text_starts)
 
 
-def _join_letters(scripts: np.ndarray) -> None:
+def _join_letters(scripts: np.ndarray, text_starts: np.ndarray) -> None:
     """Keep U.K and R&D in one run each."""
+    last = text_starts[text_starts > 0] - 1
+    scripts[last[scripts[last] == JOINER]] = GAP
     joiners = np.flatnonzero(scripts == JOINER)
     before, after = (scripts.take(joiners + step, mode="clip") == LETTER for step in (-1, 1))
     scripts[joiners] = np.where(before & after, LETTER, GAP)

@@ -12,18 +12,19 @@ _SUPPLEMENT = (
 )
 # NFKC turns these four Kangxi radicals into old forms that Japanese dictionaries lack.
 _KANJI = dict(enumerate(_SUPPLEMENT, 0x2E80)) | {0x2F3E: "戸", 0x2FAD: "青", 0x2FC8: "黄", 0x2FCA: "黒"}
-_RADICAL = re.compile("[\u2e80-\u2fd5]")
 
 _WIDE = f"[{JAPANESE_CHARACTERS}、。\uff66-\uff9f]"
 # Two Japanese characters in a row that each stand alone. The search is fastest when it starts at the space.
 _LONE_PAIR = re.compile(rf"[ \u3000](?<=(?<!\w){_WIDE}.){_WIDE}(?!\w)")
+# Nearly every text has neither a radical nor such a pair, and one pass shows it.
+_SIGN = re.compile(rf"[ \u3000\u2e80-\u2fd5](?:(?<![ \u3000])|(?={_WIDE}(?!\w))(?<=(?<!\w){_WIDE}.))")
+_BEYOND_LATIN = re.compile("[\u2e80-\U0003ffff]")
 _LETTER_SPACE = re.compile(rf"(?<={_WIDE})[ \u3000]+(?={_WIDE})|(?<=(?<!\w)\w)[ \u3000](?=\w(?!\w))")
 
 
 def as_typed(text: str) -> str:
     """With kanji for the radicals that look like them, and without the spaces of lines like 日 銀 が 金 利."""
-    if _RADICAL.search(text):
-        text = text.translate(_KANJI)
-    if not _LONE_PAIR.search(text):
+    if not (wide := _BEYOND_LATIN.search(text)) or not _SIGN.search(text, wide.start()):
         return text
-    return "\n".join(_LETTER_SPACE.sub("", line) if _LONE_PAIR.search(line) else line for line in text.split("\n"))
+    lines = text.translate(_KANJI).split("\n")
+    return "\n".join(_LETTER_SPACE.sub("", line) if _LONE_PAIR.search(line) else line for line in lines)

@@ -41,7 +41,8 @@ class Tokenizer:
 
     def _analyse(self, texts: list[str]) -> pa.Array:
         if self.settings.rules > 1:
-            texts = [text if text.isascii() else as_typed(text) for text in map(without_markup, texts)]
+            texts = [without_markup(text) if "<" in text or "&" in text else text for text in texts]
+            texts = [text if text.isascii() else as_typed(text) for text in texts]
         if self.settings.analysis == "runs":
             return self._runs(texts)
         return pa.array([" ".join(self._terms(text)) for text in texts], pa.large_string())
@@ -52,14 +53,12 @@ class Tokenizer:
 
     def _words(self, text: str) -> list[str]:
         text = normalise(text)
-        if self.settings.rules == 1 or not ("." in text or "&" in text):
-            return self._plain_words(text)
-        words: list[str] = []
-        for number, part in enumerate(ABBREVIATION.split(text)):
-            words += [part.replace(".", "").casefold()] if number % 2 else self._plain_words(part)
-        return words
-
-    def _plain_words(self, text: str) -> list[str]:
+        if ("." in text or "&" in text) and self.settings.rules > 1 and len(parts := ABBREVIATION.split(text)) > 1:
+            return [
+                word
+                for number, part in enumerate(parts)
+                for word in ([part.replace(".", "").casefold()] if number % 2 else self._words(part))
+            ]
         return self._japanese.words(text) if JAPANESE.search(text) else english_words(text, self._nouns_only)
 
     @functools.cached_property

@@ -36,6 +36,12 @@ def test_english_excels_csv_is_read_and_the_user_is_told_how(read, text):
     assert not read("a.csv", content, encoding="cp1252").warnings
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "euc-jp"])
+def test_japanese_labels_on_english_text_are_enough_to_tell(read, encoding):
+    content = "id,date,text,category\n" + "1,2012,The bank left its rates as they were on Monday.,経済\n" * 9
+    assert set(read("a.csv", content.encode(encoding)).column("category")) == {"経済"}
+
+
 def test_the_setting_names_any_other_encoding(read):
     assert read("a.csv", TABLE.format("Москва").encode("cp1251"), encoding="cp1251").column("text") == ["Москва"]
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice, repeat
+from itertools import islice
 
 from driftcat.readers.columns import layout_of
 from driftcat.readers.formats.header import SEARCHED_ROWS, Header, NoHeader, check_unique, column_names, find_header
@@ -13,8 +13,6 @@ from driftcat.readers.formats.raw_file import RawFile
 from driftcat.readers.rows import BadRecord, Cells, Row
 
 DELIMITERS = ",\t;|"
-# A file's way of quoting is judged on this many records.
-JUDGED_RECORDS = 1000
 
 _QUOTE_IT = "quote text that has separators or line breaks"
 # The apostrophe that keeps a spreadsheet from running the cell as a formula.
@@ -40,8 +38,8 @@ def rows(file: RawFile) -> Iterator[Row]:
         elif len(cells) < len(names) and not raw.endswith("\n"):
             yield position, BadRecord("the file ends in the middle of this record"), raw
         else:
-            plain = map(_unguarded, cells) if "'" in raw else cells
-            yield position, Cells(zip(names, chain(plain, repeat("")), strict=False)), raw
+            cells += [""] * (len(names) - len(cells))
+            yield position, Cells(zip(names, map(_unguarded, cells) if "'" in raw else cells, strict=False)), raw
 
 
 def _find_header(file: RawFile) -> tuple[str, Header]:
@@ -81,14 +79,18 @@ def _shape(file: RawFile, delimiter: str, header: Header) -> Shape:
 
 
 def _quotings(file: RawFile, header: Header, shape: Shape) -> list[Quoting]:
-    """Those that the file may have, with the one that its first records bear out best in front."""
+    """Those that the file may have, with the one that its opening bears out best in front."""
     possible = [quoting for quoting in Quoting if quoting != Quoting.NONE or shape.delimiter in "\t|"]
     if ('"' if Quoting.NONE in possible else '\\"') not in file.opening:
         return possible
 
     def faults(quoting: Quoting) -> int:
-        records = islice(_records(file, header, shape, [quoting]), JUDGED_RECORDS)
-        return sum(cells is None or not (shape.fits(cells) or _is_filler(cells, header.names)) for cells, _ in records)
+        count, left = 0, len(file.opening)
+        for cells, raw in _records(file, header, shape, [quoting]):
+            count += cells is None or not (shape.fits(cells) or _is_filler(cells, header.names))
+            if (left := left - len(raw)) < 0:
+                break
+        return count
 
     return sorted(possible, key=faults) if faults(Quoting.DOUBLED) else possible
 

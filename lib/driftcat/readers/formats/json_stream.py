@@ -35,9 +35,10 @@ class JsonStream:
         """Yields the records under the next value. Returns whether there were any, and the rest of the value."""
         if self._takes("["):
             found = False
-            while not self._takes("]"):
+            while self._next_character() != "]":
                 found = True
                 yield self._value()
+            self._at += 1
             return found, []
         if self._next_character() != "{" or self._is_at_record():
             return False, self._value()
@@ -45,9 +46,9 @@ class JsonStream:
         found = has_list = False
         members: dict[str, Any] = {}
         while not self._takes("}"):
-            key = str(self._value())
+            key, opener = str(self._value()), self._next_character()
             if key in WRAPPER_KEYS and not found and not self._is_record(members):
-                self.has_wrapper |= self._next_character() == "["
+                self.has_wrapper |= opener == "["
                 found, members[key] = yield from self._records_within()
                 has_list = has_list or members[key] == []
             else:
@@ -62,7 +63,7 @@ class JsonStream:
             return False
 
     def _value(self) -> object:
-        self._next_character()
+        """Call it after `_next_character`, which steps to the value's start."""
         while True:
             try:
                 value, self._at = LENIENT.raw_decode(self._buffer, self._at)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -45,7 +46,7 @@ class Shape:
 
     def are_records(self, lines: list[str]) -> bool:
         """Whether the lines that a quote ran over are each a record of their own."""
-        if lines[-1].count(self.delimiter) + 1 != self.most:
+        if len(lines) < 2 or lines[-1].count(self.delimiter) + 1 != self.most:
             return False
         rows = [line.split(self.delimiter) for line in lines if line.strip()]
         if any(len(row) != self.most for row in rows):
@@ -60,13 +61,13 @@ def split_records(
     taken: list[str] = []
     returned: deque[str] = deque()
 
-    def next_line() -> str:
-        if line := returned.popleft() if returned else next(lines, ""):
+    def next_lines() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, ""):
             taken.append(line)
-        return line
+            yield line
 
     def reader(quoting: Quoting) -> Iterator[list[str]]:
-        feed = iter(next_line, "")
+        feed = next_lines()
         return csv.reader(
             map(_with_doubled_quotes, feed) if quoting == Quoting.BACKSLASH else feed,
             delimiter=shape.delimiter,
@@ -75,30 +76,29 @@ def split_records(
             strict=True,
         )
 
-    def attempt(records: Iterator[list[str]]) -> list[str] | None:
-        """Reads the lines of the last attempt again."""
-        if taken:
-            returned.extendleft(reversed(taken))
-            taken.clear()
-        try:
-            if (cells := next(records, None)) is None or len(taken) == 1 or not shape.are_records(taken):
+    def read_again(quoting: Quoting) -> list[str] | None:
+        returned.extendleft(reversed(taken))
+        taken.clear()
+        with suppress(csv.Error):
+            cells = next(reader(quoting))
+            if not shape.are_records(taken):
                 return cells
-        except csv.Error:
-            pass
         returned.extendleft(reversed(taken[1:]))
         del taken[1:]
         return None
 
-    usual = reader(quotings[0])
-    while (cells := attempt(usual)) is not None or taken:
-        if cells is None or not shape.fits(cells):
-            others = (attempt(reader(quoting)) for quoting in quotings[1:])
-            # If none fits, the reject is what the usual quoting made of it.
-            cells = next((other for other in others if other and shape.fits(other)), None) or attempt(
-                reader(quotings[0])
-            )
-            usual = reader(quotings[0])
-        yield cells, "".join(taken)
+    while True:
+        with suppress(csv.Error):
+            for cells in reader(quotings[0]):
+                if not shape.fits(cells) or (len(taken) > 1 and shape.are_records(taken)):
+                    break
+                yield cells, "".join(taken)
+                taken.clear()
+        if not taken:
+            return
+        fitting = (cells for cells in map(read_again, quotings[1:]) if cells and shape.fits(cells))
+        # If none fits, the reject is what the usual quoting made of it.
+        yield next(fitting, None) or read_again(quotings[0]), "".join(taken)
         taken.clear()
 
 

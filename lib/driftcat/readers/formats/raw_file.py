@@ -22,6 +22,7 @@ JSON_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-
 WESTERN = "cp1252"
 # A byte-order mark or valid UTF-8 beyond ASCII leaves no doubt, so one setting can serve a folder of mixed files.
 CERTAIN_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
+_CELLS_TO_LINES = bytes.maketrans(b",;\t", b"\n\n\n")
 
 
 def format_suffix(path: str) -> str:
@@ -69,7 +70,7 @@ class RawFile:
     def encoding(self) -> str:
         is_json = format_suffix(self.path) in JSON_SUFFIXES
         detected = chardet.detect(
-            self.head if is_json else self._past_ascii(),
+            self.head if is_json else self._telling_cells(),
             include_encodings=JSON_ENCODINGS if is_json else [*JSON_ENCODINGS, WESTERN],
             no_match_encoding=None,
             empty_input_encoding=None,
@@ -79,11 +80,13 @@ class RawFile:
             return self.settings.encoding
         return "utf-8" if detected in (None, "ascii") else str(detected)
 
-    def _past_ascii(self) -> bytes:
-        """The first lines that say anything of the encoding. In an English table they may be the last."""
+    def _telling_cells(self) -> bytes:
+        """The first distinct cells that are not ASCII. In an English table they may be few, and in its last row."""
         with self.binary() as stream:
             blocks = iter(lambda: stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES), b"")
             block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        # UTF-16 has a zero byte in each ASCII character, and must not be cut at a line end's first byte.
-        lines = (line for line in block.splitlines(keepends=True) if not line.isascii())
-        return block if b"\0" in block else b"".join(lines)
+        # UTF-16 has a zero byte in each ASCII character, and cannot be cut at single bytes.
+        if b"\0" in block:
+            return block
+        cells = block.translate(_CELLS_TO_LINES).splitlines()
+        return b"".join(dict.fromkeys(cell + b"\n" for cell in cells if not cell.isascii()))
