@@ -32,4 +32,6 @@ def test_doubtful_and_unanswered_predictions():
 
 def test_the_last_run_comes_first():
     assert said(made_up_facts(outcome="failed")).startswith("Run 1 failed")
+    held_back = [{"run": 1, "source": "desk.csv", "reason": "They cannot be learnt."}]
+    assert said(made_up_facts(held_back=held_back)).startswith("The labels in desk.csv are held back")
     assert said(made_up_facts(counts={"read": 9, "rejected": 2})).startswith("Run 1 rejected 2 of the 9 records")

@@ -13,6 +13,7 @@ CATEGORIES = (MARKUP, "W" * 120, *(f"第{number}分類" for number in range(48))
 @pytest.fixture(scope="module")
 def large_page(tmp_path_factory):
     facts = made_up_facts(CATEGORIES, range(1874, 2014), size=2, unlabelled=10, term=MARKUP, warnings=[MARKUP])
+    facts.run.held_back = [{"run": 1, "source": MARKUP[:40], "reason": MARKUP}]
     guess_instead(facts, slice(None, None, 3), MARKUP)
     write_drift_page(facts, page := tmp_path_factory.mktemp("report") / "report.html")
     return page

@@ -34,6 +34,7 @@ def status(call: Invocation, store: str, as_json: bool, examples: bool) -> None:
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield from facts["damage"]
     yield (
         f"{facts['articles']:,} articles in {len(facts['categories'])} categories: "
         f"{facts['labels']:,} labelled by people, {facts['predictions']:,} left to the models."
@@ -43,6 +44,9 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
     for model in facts["models"]:
         if note := CALIBRATION_NOTES.get(model["choices"].get("calibrated_on")):
             yield f"{model['model']} has {note}."
+    if facts["held_back"]:
+        yield "\nLabels that are held back, and train no model until `reindex --accept`"
+        yield from (f"  Run {batch['run']}, {batch['source']}: {batch['reason']}" for batch in facts["held_back"])
     yield "\nLast runs"
     for run in facts["runs"]:
         counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in run["counts"].items() if count)

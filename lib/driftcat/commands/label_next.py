@@ -45,7 +45,7 @@ def write_label_sheet(snapshot: Snapshot, rows: int | None, output: str, scope: 
     sheet = _sheet(snapshot, rows, scope)
     with one_file(output, snapshot.store) as path:
         if suffix == ".xlsx":
-            write_workbook(sheet.schema, sheet.to_batches(), path, {"category": snapshot.run.archive["categories"]})
+            write_workbook(sheet.schema, sheet.to_batches(), path, {"category": _offered(snapshot)})
         else:
             WRITERS[suffix](sheet.schema, sheet.to_batches(), path)
     return len(sheet)
@@ -130,6 +130,12 @@ def _picks(ids: pa.Array, suggestions: pa.Array, is_random: np.ndarray) -> pa.Ta
     # Sorting by place interleaves the periods.
     place = np.arange(len(ids)) / len(ids)
     return pa.table({"id": ids, "suggestion": suggestions, "picked_by": picked_by, "place": place})
+
+
+def _offered(snapshot: Snapshot) -> list[str]:
+    """The models' categories, since one that is too new for them may be a typing mistake."""
+    predicted = {category for model in snapshot.run.models for category in model.categories}
+    return list(snapshot.settings.categories.allowed) or sorted(predicted)
 
 
 def shown(name: str) -> Column:

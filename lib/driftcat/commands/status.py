@@ -6,7 +6,8 @@ from typing import Any
 from driftcat.model.period import years_by_period
 from driftcat.model.prediction import model_name
 from driftcat.quality.held_out import HeldOut, read_held_out
-from driftcat.store.schemas import FORMAT_VERSION
+from driftcat.store.damage import DamageError
+from driftcat.store.history import readable_runs
 from driftcat.store.store import Store
 
 RUNS_SHOWN = 10
@@ -14,15 +15,21 @@ RUN_FIELDS = ("run", "command", "outcome", "started", "finished", "counts", "sec
 
 
 def status(store: Store) -> dict[str, Any]:
-    runs = store.runs(newest=RUNS_SHOWN) or [store.last_run()]
+    runs, damage = readable_runs(store, RUNS_SHOWN)
+    damaged = [str(damage)] if damage else []
     last, method = runs[-1], runs[-1].settings["method"]
     archive = last.archive
     owned = years_by_period([model.period for model in last.models], list(map(int, archive["years"])))
     model_of = {str(year): model_name(method, period) for period, years in owned.items() for year in years}
-    held_out = read_held_out(store, last)
+    try:
+        held_out = read_held_out(store, last)
+    except DamageError as error:
+        held_out = {model.period: HeldOut([], model.categories) for model in last.models}
+        damaged.append(str(error))
     summaries = [{name: getattr(run, name) for name in RUN_FIELDS} for run in runs]
     return {
-        "format": FORMAT_VERSION,
+        "format": last.format,
+        "damage": damaged,
         "method": method,
         "articles": archive["articles"],
         "labels": archive["labels"],
@@ -33,6 +40,7 @@ def status(store: Store) -> dict[str, Any]:
             {"model": model_name(method, model.period)} | asdict(model) | _quality(held_out[model.period])
             for model in last.models
         ],
+        "held_back": last.held_back,
         "last_run": summaries[-1],
         "runs": summaries,
         "versions": last.versions,

@@ -45,10 +45,8 @@ class HeldOut:
 def read_held_out(store: Store, run: Run) -> dict[Period, HeldOut]:
     """For each model in use. The table is capped by the sample that models are fitted to."""
     labels: dict[str, list[HeldOutLabel]] = {str(model.period): [] for model in run.models}
-    version = run.tables.get("held_out")
-    # Reading an empty table whole would start a JVM.
-    if version is not None and store.head("held_out", version, 1):
-        columns = store.arrow("held_out", version).select(["period", *HeldOutLabel._fields]).to_pydict()
+    if "held_out" in run.tables:
+        columns = store.arrow("held_out", run.tables["held_out"]).select(["period", *HeldOutLabel._fields]).to_pydict()
         for period, *row in zip(*columns.values(), strict=True):
             if period in labels:
                 labels[period].append(HeldOutLabel(*row))

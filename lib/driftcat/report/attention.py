@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from driftcat.errors import named
 from driftcat.report.drift_facts import DriftFacts
 from driftcat.report.quality import Quality
 
@@ -47,6 +48,9 @@ def _of_runs(facts: DriftFacts) -> Iterator[Finding]:
     run = facts.run
     if run.outcome != "complete":
         yield Finding("runs", f"Run {run.run} failed, so the categories are still those of the run before it.")
+    if run.held_back:
+        sources = named(sorted({batch["source"] for batch in run.held_back}))
+        yield Finding("runs", f"The labels in {sources} are held back. They train no model until reindex --accept.")
     if rejected := run.counts.get("rejected"):
         yield Finding(
             "runs", f"Run {run.run} rejected {rejected:,} of the {run.counts['read']:,} records that it read."
@@ -103,6 +107,6 @@ def _of_categories(models: list[Quality]) -> Iterator[Finding]:
             if counts.labels >= FEWEST_TO_CALL_WEAK and (f := counts.f) and f.value < WEAK_F
         )
         if weak:
-            named = "; ".join(f"{name}, with F {f}" for f, name in weak[:MOST_NAMED])
+            listed = "; ".join(f"{name}, with F {f}" for f, name in weak[:MOST_NAMED])
             more = f"; and {len(weak) - MOST_NAMED} more" if len(weak) > MOST_NAMED else ""
-            yield Finding("categories", f"In {model.years} the model does poorly on {named}{more}.")
+            yield Finding("categories", f"In {model.years} the model does poorly on {listed}{more}.")

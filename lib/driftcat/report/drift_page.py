@@ -4,21 +4,14 @@ from pathlib import Path
 
 from driftcat.report.ageing import ageing
 from driftcat.report.attention import findings, verdict
-from driftcat.report.drift_facts import DriftFacts, gather_facts
+from driftcat.report.drift_facts import DriftFacts
 from driftcat.report.drift_plots import ageing_plot, articles_plot, quality_plot
 from driftcat.report.moves import moved_terms
 from driftcat.report.page import write_page
 from driftcat.report.profiles import profiles
 from driftcat.report.quality import evidence_for, quality_by_model, quality_by_year
-from driftcat.store.one_file import one_file
-from driftcat.store.snapshot import Snapshot
 
 MOVES = 20
-
-
-def write_drift_report(snapshot: Snapshot, output: str) -> None:
-    with one_file(output, snapshot.store) as path:
-        write_drift_page(gather_facts(snapshot), path)
 
 
 def write_drift_page(facts: DriftFacts, path: Path) -> None:
