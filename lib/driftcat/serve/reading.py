@@ -19,13 +19,15 @@ _FIELD_NAME = re.compile(r"[\w-]{1,32}", re.ASCII)
 
 async def read_body(request: Request) -> bytes:
     _check_size(int(request.headers.get("content-length", 0)))
-    body, articles = bytearray(), _ArticleCounter()
+    body, braces, counter = bytearray(), 0, _ArticleCounter()
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
                 _check_size(len(body))
-                if articles.after(chunk) > MAX_ARTICLES:
+                # Each article opens with a brace, so few bodies need counting.
+                braces += chunk.count(b"{")
+                if braces > MAX_ARTICLES and counter.articles_in(body) > MAX_ARTICLES:
                     raise _too_many_articles()
     except (TimeoutError, ClientDisconnect):
         raise Refusal(408, f"The body did not arrive within {BODY_SECONDS} seconds.") from None
@@ -55,13 +57,15 @@ class _ArticleCounter:
 
     def __init__(self) -> None:
         self._events = ijson.sendable_list()
-        self._parser = ijson.basic_parse_coro(self._events)
-        self._depth = self._count = 0
+        self._parser = ijson.basic_parse_coro(self._events, use_float=True)
+        self._parsed = self._depth = self._count = 0
 
-    def after(self, chunk: bytes) -> int:
-        if chunk:
-            with suppress(ijson.JSONError, StopIteration, ValueError, ArithmeticError):
-                self._parser.send(chunk)
+    def articles_in(self, body: bytearray) -> int:
+        """The body must only have grown since the last call."""
+        if new := bytes(body[self._parsed :]):
+            self._parsed = len(body)
+            with suppress(ijson.JSONError, StopIteration, UnicodeDecodeError):
+                self._parser.send(new)
         for event, _ in self._events:
             self._count += event == "start_map" and self._depth == 2
             self._depth += event.startswith("start_") - event.startswith("end_")
