@@ -148,7 +148,8 @@ def speed(task, annif):
         print(
             f"{connections:>2} connections, {name:<13} {statistics.median(rates):5.0f} a second "
             f"({min(rates):.0f}-{max(rates):.0f}), median {np.median(milliseconds):.1f} ms, "
-            f"99th percentile {np.percentile(milliseconds, 99):.1f} ms, {1000 * sum(cpu) / len(milliseconds):.2f} CPU-ms"
+            f"99th percentile {np.percentile(milliseconds, 99):.1f} ms, "
+            f"{1000 * sum(cpu) / len(milliseconds):.2f} CPU-ms"
         )
 
 

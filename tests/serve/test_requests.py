@@ -138,6 +138,11 @@ def test_no_damage_to_a_request_is_a_failure_of_the_service(service):
     assert statuses == {200, 400, 422}
 
 
+def test_an_offer_of_http_2_is_passed_over(service):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
+    assert service.call("/predict", {"articles": [{"text": "地震"}]}, **offer)[0] == 200
+
+
 def test_a_batch_at_the_limit_is_answered_in_order(service):
     articles = [{"text": "地震", "date": 2005 + 10 * (n % 2), "tags": [{}, {}]} for n in range(MAX_ARTICLES)]
     assert [one["category"] for one in predictions(service, *articles)] == ["science", "society"] * (MAX_ARTICLES // 2)

@@ -13,7 +13,7 @@ from driftcat.serve.sources import FileSource, ModelSource, StoreSource
 from driftcat.settings.loading import Override
 from driftcat.store.store import Store
 
-EXTRA_PACKAGES = ("starlette", "uvicorn", "httptools", "uvloop")
+EXTRA_PACKAGES = ("starlette", "uvicorn", "uvloop")
 
 
 def serve(

@@ -27,12 +27,13 @@ def listen(app: Starlette, host: str, port: int) -> None:
     config = uvicorn.Config(
         app,
         loop="uvloop",
-        http="httptools",
+        # httptools drops the body of a request that offers HTTP/2, as Java's own client does by default.
+        http="h11",
         ws="none",
         lifespan="off",
         # A caller may put text or a token into a URL.
         access_log=False,
-        log_level="warning",
+        log_level="error",
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
