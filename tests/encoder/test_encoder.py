@@ -96,7 +96,7 @@ def test_a_mistyped_folder_is_named(tmp_path):
 
 def test_nothing_of_the_extra_is_imported_unasked():
     program = (
-        "import sys, driftcat.api, driftcat.training.fitting, driftcat.commands.reindex, driftcat.evaluation.run;"
+        "import sys, driftcat.api, driftcat.training.checked_fit, driftcat.commands.reindex, driftcat.evaluation.run;"
         "sys.exit(bool({'onnx', 'onnxruntime', 'tokenizers', 'safetensors', 'huggingface_hub'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

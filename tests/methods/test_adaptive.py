@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -32,13 +33,13 @@ def hidden(made):
     return [(year, UNLABELLED, tokens) for year, _, tokens in made]
 
 
-def training_set(made, unfair=()):
+def training_set(made, picked=()):
     order = np.random.default_rng(0).permutation(len(made))
     years, labels, tokens = (np.array(column)[order] for column in zip(*made, strict=True))
     documents = Documents.from_tokens(tokens.tolist())
     categories = tuple(f"c{i}" for i in range(labels.max() + 1))
-    fair = ~np.isin(order, list(unfair))
-    return TrainingSet(documents, years, labels, fair, categories, TermCounts.of(documents, labels, years))
+    representative = ~np.isin(order, list(picked))
+    return TrainingSet(documents, years, labels, representative, categories, TermCounts.of(documents, labels, years))
 
 
 def fit(training, year=NEW, cluster=None, **steps):
@@ -106,14 +107,14 @@ def test_held_out_guesses_cannot_learn_labels_that_are_noise():
     assert np.mean(held_out.labels == training.labels[held_out.rows]) < 0.6
 
 
-def test_unfair_labels_teach_but_do_not_judge():
-    fitted = fit(training_set(QUOTA + SOURCE, unfair=range(len(QUOTA))))
+def test_labels_that_a_model_picked_teach_but_do_not_validate():
+    fitted = fit(training_set(QUOTA + SOURCE, picked=range(len(QUOTA))))
     assert (fitted.choices["calibrated_on"], len(fitted.held_out.rows)) == ("other years", 0)
     assert macro_f1(fitted, TEST) > macro_f1(fit(training_set(SOURCE)), TEST) + 0.05
 
 
-def test_among_fair_labels_the_unfair_ones_are_left_out_of_held_out_quality():
-    training = training_set(QUOTA + SOURCE, unfair=range(0, len(QUOTA), 2))
+def test_among_representative_labels_the_picked_ones_are_left_out_of_held_out_quality():
+    training = training_set(QUOTA + SOURCE, picked=range(0, len(QUOTA), 2))
     assert (
         sorted(fit(training).held_out.rows)
         == np.flatnonzero(training.representative & (training.years == NEW)).tolist()
@@ -153,15 +154,44 @@ def test_two_hundred_categories_fit_under_the_cap():
     assert macro_f1(fitted, articles(OLD, [2] * 200, seed=3, telling=0.7)) > 0.9
 
 
-def test_boosting_is_trusted_when_the_old_labels_mislead():
+def test_boosting_gains_weight_when_some_old_labels_mislead():
     swapped = [(OLD, 3 - category, tokens) for _, category, tokens in articles(NEW, [200] * 4, seed=5)]
+    # With enough labels of its own, a period is never fitted without the other years.
     training = training_set(swapped + articles(NEW, [60] * 4, seed=2))
-    boosted, pooled = (fit(training, boosting_rounds=rounds) for rounds in (10, 0))
+    boosted, pooled = (fit(training, boosting_rounds=rounds, enough_labels=50) for rounds in (10, 0))
     assert boosted.choices["expert_weights"]["boosted"] > boosted.choices["expert_weights"]["svm"]
     assert macro_f1(boosted, TEST) > macro_f1(pooled, TEST) + 0.02
 
 
-def test_topics_are_trusted_only_when_they_match_the_labels(few):
+def test_other_years_are_left_out_only_if_they_contradict_the_period(few):
+    swapped = [(OLD, 3 - category, tokens) for _, category, tokens in articles(NEW, [200] * 4, seed=5)]
+    fitted = fit(training_set(swapped + QUOTA))
+    assert (fitted.choices["other_years"], few[1].choices.get("other_years")) == ("left out", None)
+    assert macro_f1(fitted, TEST) == pytest.approx(macro_f1(fit(training_set(QUOTA)), TEST), abs=0.03)
+
+
+def test_copies_of_a_labelled_story_do_not_flatter_held_out_quality():
+    copies = [(year, category, f"{tokens} wire{n}") for year, category, tokens in QUOTA for n in range(3)]
+    training = training_set(copies)
+    fitted = fit(training)
+    labels, predicted, _ = answers(fitted, TEST)
+    assert len(fitted.held_out.rows) == len(QUOTA)
+    reported = np.mean(fitted.held_out.labels == training.labels[fitted.held_out.rows])
+    assert reported == pytest.approx(np.mean(labels == predicted), abs=0.12)
+
+
+def test_many_corrections_of_one_category_do_not_inflate_its_share():
+    plain = fit(training_set(SOURCE + hidden(POOL)))
+    labels, predicted, _ = answers(plain, more := articles(NEW, [0, 0, 400, 0], seed=7))
+    corrections = [article for article, is_wrong in zip(more, labels != predicted, strict=True) if is_wrong]
+    training = training_set(corrections + SOURCE + hidden(POOL), picked=range(len(corrections)))
+    corrected = fit(replace(training, biased=~training.representative))
+    excess, unmarked = (np.mean(answers(fitted, TEST)[1] == 2) - 200 / 1400 for fitted in (corrected, fit(training)))
+    assert len(corrections) > 50 and excess < min(0.05, unmarked)
+    assert macro_f1(corrected, TEST) >= macro_f1(plain, TEST)
+
+
+def test_topics_gain_weight_only_when_they_match_the_labels(few):
     training, _ = few
     truth = {tokens: category for _, category, tokens in QUOTA + POOL}
     terms = np.array(training.documents.terms.to_pylist())

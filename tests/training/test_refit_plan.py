@@ -5,7 +5,7 @@ from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGr
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 from driftcat.store.runs import ModelRecord
-from driftcat.training.model_check import is_clearly_worse
+from driftcat.training.checks.new_models import Comparison
 from driftcat.training.refit_plan import plan_refit
 
 OLD, RECENT = (ModelRecord(year, year, 1, 1, 10_000, 1_000, ["a", "b"], {}, 0, None) for year in (2024, 2025))
@@ -26,9 +26,11 @@ def archive(articles=(), labels=()):
         (archive([(2025, 2_500)], [(2025, 100, "a")]), {}),
         (archive([(2025, 2_501)]), {Period(2025, 2025): RECENT}),
         (archive(labels=[(2024, 101, "a")]), {Period(2024, 2024): OLD}),
-        (archive(labels=[(2025, 1, "new")]), {Period(2025, 2025): None}),
+        (archive(labels=[(2025, 1, "new")]), {Period(2025, 2025): RECENT}),
         (archive([(2026, 50)]), {}),
-        (archive([(2026, 2_000)]), {Period(2026, 2026): None}),
+        (archive([(2099, 1)], [(2099, 1, "a")]), {}),
+        (archive(labels=[(2024, 300, "a")]), {Period(2024, 2024): OLD, Period(2025, 2025): RECENT}),
+        (archive([(2026, 2_000)]), {Period(2026, 2026): RECENT}),
         (archive([(2026, 500)], [(2026, 200, "a")]), {Period(2025, 2026): RECENT}),
     ],
 )
@@ -44,7 +46,10 @@ def test_a_period_is_due_only_when_it_has_changed_enough(added, due):
 )
 def test_a_new_model_is_clearly_worse_only_by_a_real_and_sizeable_loss(losses, wins, both_right, worse):
     sizes = [losses, wins, both_right]
-    assert is_clearly_worse(np.repeat([False, True, True], sizes), np.repeat([True, False, True], sizes)) == worse
+    assert (
+        Comparison(np.repeat([False, True, True], sizes), np.repeat([True, False, True], sizes)).is_clearly_worse()
+        == worse
+    )
 
 
 def test_one_label_from_a_sheet_makes_its_period_due():

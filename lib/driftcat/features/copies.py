@@ -1,4 +1,4 @@
-"""Finding the copies and near-copies of a story, by MinHash (Broder 1997) over each article's set of terms."""
+"""Finding the copies and near-copies of a story, by MinHash (Broder 1997) over their terms and pairs of terms."""
 
 import numpy as np
 from numba import njit
@@ -7,10 +7,10 @@ from scipy.sparse.csgraph import connected_components
 
 from driftcat.features.documents import Documents
 
-# Two articles are one story from this Jaccard similarity up. A headline of eight terms with one changed has 0.78.
-SIMILARITY = 0.65
-# Only articles that agree on a whole band of hashes are compared. At 0.78, fewer than one pair in 1,000 does not.
-BANDS, BAND_WIDTH = 16, 4
+# Two articles are one story from this Jaccard similarity up. A headline of eight terms with one changed has 0.7.
+SIMILARITY = 0.6
+# Only articles that agree on a whole band of hashes are compared. At 0.7, about one pair in 1,000 does not.
+BANDS, BAND_WIDTH = 24, 4
 
 
 def story_of(documents: Documents) -> np.ndarray:
@@ -47,9 +47,12 @@ def _first_with_same(keys: np.ndarray) -> np.ndarray:
 def _signatures(terms: np.ndarray, offsets: np.ndarray, term_hashes: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     signatures = np.full((len(offsets) - 1, len(multipliers)), 0xFFFFFFFF, np.uint32)
     for row in range(len(signatures)):
-        least = signatures[row]
+        least, previous = signatures[row], np.uint32(0)
         for term in terms[offsets[row] : offsets[row + 1]]:
             term_hash = term_hashes[term]
+            pair_hash, previous = np.uint32(term_hash ^ (previous >> 7) ^ (previous << 11)), term_hash
             for at in range(len(multipliers)):
-                least[at] = min(least[at], np.uint32(term_hash * multipliers[at]))
+                least[at] = min(
+                    least[at], np.uint32(term_hash * multipliers[at]), np.uint32(pair_hash * multipliers[at])
+                )
     return signatures

@@ -68,9 +68,11 @@ def commonest_of(columns: np.ndarray, counts: np.ndarray, most: int) -> np.ndarr
     return np.sort(columns[np.argsort(-counts[columns], kind="stable")[:most]])
 
 
-def sum_rows(matrix: sparse.csr_array, groups: np.ndarray, count: int) -> sparse.csr_array:
-    """One row for each of `count` groups: the sum of the rows in it."""
-    members = sparse.csr_array(
-        (np.ones(len(groups), np.int64), (groups, np.arange(len(groups)))), shape=(count, len(groups))
-    )
+def sum_rows(
+    matrix: sparse.csr_array, groups: np.ndarray, count: int, weights: np.ndarray | None = None
+) -> sparse.csr_array:
+    """One row for each of `count` groups: the weighted sum of the rows in it. A row of weight 0 needs no group."""
+    weights = np.ones(len(groups), np.int64) if weights is None else weights
+    rows = np.flatnonzero(weights).astype(np.int32)
+    members = sparse.csr_array((weights[rows], (groups[rows].astype(np.int32), rows)), shape=(count, len(groups)))
     return members @ matrix

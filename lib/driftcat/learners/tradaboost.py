@@ -82,7 +82,9 @@ def reweighted(
     error = np.zeros(1)
     if is_target.any():
         error = np.average(losses[..., is_target], axis=-1, weights=weights[..., is_target], keepdims=True)
-    changed = weights * np.exp(log_factors(losses, is_target, error, rounds))
+    source_beta = 1 / (1 + np.sqrt(2 * np.log(max(np.sum(~is_target), 1)) / rounds))
+    target_beta = np.where(error < 0.5, _beta(error), RECOVERY_BETA)
+    changed = weights * np.exp(losses * np.where(is_target, -np.log(target_beta), np.log(source_beta)))
     return changed * (weights.sum(axis=-1, keepdims=True) / changed.sum(axis=-1, keepdims=True)), error
 
 
@@ -97,13 +99,6 @@ def vote_weights(errors: np.ndarray, vote: Vote) -> np.ndarray:
 def soft_losses(agreement: np.ndarray) -> np.ndarray:
     """0 for a row beyond its margin, a half on the boundary, and 1 beyond the other class's margin."""
     return np.clip((1 - agreement) / 2, 0, 1)
-
-
-def log_factors(losses: np.ndarray, is_target: np.ndarray, error: np.ndarray | float, rounds: int) -> np.ndarray:
-    """The log of what a round multiplies each row's weight by. `losses` may have a row for each category."""
-    source_beta = 1 / (1 + np.sqrt(2 * np.log(max(np.sum(~is_target), 1)) / rounds))
-    target_beta = np.where(error < 0.5, _beta(error), RECOVERY_BETA)
-    return losses * np.where(is_target, -np.log(target_beta), np.log(source_beta))
 
 
 def _beta(error: np.ndarray | float) -> np.ndarray:

@@ -1,10 +1,17 @@
 """How many articles and labels each year has, and which run last changed them."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+
+class Batch(NamedTuple):
+    """The labels that one run took from one file."""
+
+    run: int
+    source: str
 
 
 class ArticleGroup(NamedTuple):
@@ -23,12 +30,23 @@ class LabelGroup(NamedTuple):
     category: str | None
     # Whether `label-next` asked for these labels.
     asked_for: bool = False
+    # The file that they came from, if they are held back.
+    held_back_source: str | None = None
 
 
 @dataclass(frozen=True)
 class ArchiveCounts:
     article_groups: list[ArticleGroup]
     label_groups: list[LabelGroup]
+    # Labels that are stored, but that no model may learn from yet.
+    unused_groups: list[LabelGroup] = field(default_factory=list)
+
+    def without(self, is_unused: Callable[[LabelGroup], bool]) -> Self:
+        return replace(
+            self,
+            label_groups=[group for group in self.label_groups if not is_unused(group)],
+            unused_groups=[*self.unused_groups, *filter(is_unused, self.label_groups)],
+        )
 
     @cached_property
     def articles(self) -> Counter[int]:
@@ -44,6 +62,9 @@ class ArchiveCounts:
 
     def cells(self) -> Counter[tuple[str, int]]:
         return _totals(((group.category, group.year), group.size) for group in self.label_groups if group.category)
+
+    def category_sizes(self) -> Counter[str]:
+        return _totals((group.category, group.size) for group in self.label_groups if group.category)
 
     def categories_in(self, years: Collection[int]) -> set[str]:
         return {group.category for group in self.label_groups if group.category and group.year in years}

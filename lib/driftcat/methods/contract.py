@@ -8,7 +8,6 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from scipy import sparse
 
-from driftcat.features.copies import story_of
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.model.period import Period
@@ -28,6 +27,7 @@ class TrainingSet:
 
     `labels` holds positions in `categories`, or UNLABELLED. A label is `representative` if it is part of a
     sample that was drawn without regard to what a model said, and that spans the categories. The others only teach.
+    Those are `biased` if whoever chose them knew the answer, as with corrections, and not if a model asked for them.
     `counts` covers people's labels in the whole archive.
     """
 
@@ -37,14 +37,14 @@ class TrainingSet:
     representative: np.ndarray
     categories: tuple[str, ...]
     counts: TermCounts
-
-    @property
-    def fair(self) -> np.ndarray:
-        return self.representative
+    biased: np.ndarray | None = None
 
     @cached_property
     def stories(self) -> np.ndarray:
         """For each row, the first row of its group of copies. Unlabelled rows give nothing away, and stand alone."""
+        # Imported late: it loads Numba, and most nights fit nothing.
+        from driftcat.features.copies import story_of
+
         stories, labelled = np.arange(len(self.labels)), np.flatnonzero(self.labels >= 0)
         stories[labelled] = labelled[story_of(self.documents.take(labelled))]
         return stories

@@ -10,6 +10,7 @@ from scipy import sparse
 from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
+from driftcat.migrations import FORMAT, current_packed_model
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.packing import pack, unpack
@@ -70,20 +71,19 @@ class PeriodModel:
         return float(scores[category] - scores.mean())
 
     def to_bytes(self) -> bytes:
-        return pack({"kind": self.scorer.kind, "model": self})
+        return pack({"format": FORMAT, "kind": self.scorer.kind, "model": self})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        saved = unpack(data)
+        saved = current_packed_model(unpack(data))
         model = saved["model"]
-        self_labelled = model.get("self_labelled") or model.get("familiar")
         return cls(
             Period(*model["period"]),
             tuple(model["categories"]),
             Vectoriser(**model["vectoriser"]),
             SCORERS[saved["kind"]](**model["scorer"]),
             Calibration(**model["calibration"]),
-            SelfLabelled(**self_labelled) if self_labelled else None,
+            SelfLabelled(**model["self_labelled"]) if model.get("self_labelled") else None,
             EmbeddingScorer(**model["embedding_scorer"]) if model.get("embedding_scorer") else None,
         )
 

@@ -4,21 +4,32 @@ from driftcat.settings.section import Section
 
 
 class AdaptiveSettings(Section):
-    """The default method."""
+    """The default method. Held-out labels decide what each step that is left on counts for."""
 
-    # The SVM's C.
-    cost: PositiveFloat = 2.0
-    # The mean weight of a label from outside the period. Nearer years get more of it.
-    other_years_weight: float = Field(default=0.3, gt=0, le=1)
-    # Each of these steps can be switched off, with 0 or false. Left on, held-out labels decide what it counts for.
-    word_pairs: bool = True
-    chi_square: bool = True
-    boosting_rounds: NonNegativeInt = 2
-    estimate_shares: bool = True
-    self_labelling_rounds: NonNegativeInt = 2
-    topic_labels: bool = True
-    # A period with this many labels for each category has no use for pseudo-labels, or for LDA.
-    enough_labels: PositiveInt = 200
-    # Caps on a model: its columns, and its columns times its categories.
-    max_columns: int = Field(default=100_000, ge=100)
-    max_weights: int = Field(default=8_000_000, ge=10_000)
+    cost: PositiveFloat = Field(default=2.0, description="The SVM's C.")
+    other_years_weight: float = Field(
+        default=0.3,
+        gt=0,
+        le=1,
+        description="The mean weight of a label from outside the period, against 1 inside it.",
+    )
+    word_pairs: bool = Field(default=True, description="Use pairs of words and an article's opening as well as words.")
+    chi_square: bool = Field(default=True, description="Fit the expert that uses chi-square profiles.")
+    boosting_rounds: NonNegativeInt = Field(default=2, description="TrAdaBoost rounds; 0 for none.")
+    estimate_shares: bool = Field(
+        default=True,
+        description="Estimate the categories' shares from unlabelled articles, and not from the labels alone.",
+    )
+    self_labelling_rounds: NonNegativeInt = Field(default=2, description="Rounds of self-labelling; 0 for none.")
+    topic_labels: bool = Field(
+        default=True, description="Let LDA vote in self-labelling. The `lda` settings size its fit."
+    )
+    enough_labels: PositiveInt = Field(
+        default=200, description="A period with this many labels for each category skips self-labelling and LDA."
+    )
+    max_columns: int = Field(
+        default=100_000, ge=100, description="The most features in a model. The commonest are kept."
+    )
+    max_weights: int = Field(
+        default=8_000_000, ge=10_000, description="The most features times categories in a model, at 4 bytes each."
+    )

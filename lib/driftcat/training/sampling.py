@@ -4,23 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.features.counts import TermCounts
-from driftcat.features.documents import Documents
 from driftcat.methods.archive_counts import ArchiveCounts
-from driftcat.methods.contract import UNLABELLED, TrainingSet
 from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period
 from driftcat.scoring.embeddings import with_embeddings
-from driftcat.store.categories import people_labels
+from driftcat.store.categories import category_map, people_labels, translated
 from driftcat.store.snapshot import Snapshot
+from driftcat.training.archive_counts import in_batches
+from driftcat.training.held_back import held_back_reasons
+from driftcat.training.sample import Sample
 
 
 def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period]) -> DataFrame:
-    """The ids in the sample, with their years and labels."""
+    """The ids in the sample, with their years and labels. Every label that someone was asked for is in it."""
     settings = snapshot.settings
     shares = sample_shares(archive, periods, settings.limits)
     quotas = snapshot.spark.createDataFrame(
@@ -31,15 +30,17 @@ def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period
             ]
         )
     )
-    labels = people_labels(snapshot).select("id", "category", "picked_by", F.col("run").alias("label_run"))
+    is_usable = F.col("category").isin(list(archive.categories)) & ~in_batches(held_back_reasons(snapshot.run))
+    renamed = category_map(snapshot.run.archive["label_names"], settings.categories)
+    labels = people_labels(snapshot).where(is_usable).withColumn("published", translated("published", renamed))
     draw = F.xxhash64(F.lit(settings.seed), "id") / 2.0**64 + 0.5
     return (
         snapshot.table("articles")
         .select("id", "year")
-        .join(labels, "id", "left")
+        .join(labels.select("id", "category", *Sample.COLUMNS), "id", "left")
         .withColumns({"cell": F.coalesce("category", F.lit("")), "draw": draw})
         .join(F.broadcast(quotas), ["cell", "year"])
-        .where(F.col("draw") <= F.col("share"))
+        .where((F.col("draw") <= F.col("share")) | F.isnotnull("picked_by"))
         .drop("cell", "share")
     )
 
@@ -60,14 +61,3 @@ def as_models_see(articles: DataFrame, snapshot: Snapshot) -> DataFrame:
     with_tab = F.when(head.contains("\t"), head).otherwise(F.concat(head, F.lit("\t")))
     tokens = F.when(F.col("length") > most_terms, with_tab).otherwise(F.col("tokens")).alias("tokens")
     return with_embeddings(articles.select("id", "content", tokens), snapshot).drop("content")
-
-
-def training_set(sample: pa.Table, categories: tuple[str, ...], counts: TermCounts) -> TrainingSet:
-    return TrainingSet(
-        documents=Documents.from_table(sample),
-        years=sample["year"].to_numpy().astype(np.int64),
-        labels=pc.index_in(sample["category"], pa.array(categories)).fill_null(UNLABELLED).to_numpy().astype(np.int64),
-        representative=pc.not_equal(sample["picked_by"], "model").fill_null(True).to_numpy(),
-        categories=categories,
-        counts=counts,
-    )

@@ -31,10 +31,16 @@ def negated(counts: DataFrame) -> DataFrame:
     return counts.withColumn("documents", -F.col("documents"))
 
 
-def collect_counts(snapshot: Snapshot, archive: ArchiveCounts) -> TermCounts:
-    """The commonest terms' counts under the category map. Rare terms never leave the executors."""
+def collect_counts(snapshot: Snapshot, archive: ArchiveCounts, without: DataFrame | None = None) -> TermCounts:
+    """The commonest terms' counts under the category map. Rare terms never leave the executors.
+
+    `without` holds labelled articles that are not to count.
+    """
     limits = snapshot.settings.limits
-    counts = with_categories(snapshot.table("counts"), snapshot)
+    counts = snapshot.table("counts")
+    if without is not None:
+        counts = counts.unionByName(negated(count_terms(without)))
+    counts = with_categories(counts, snapshot)
     totals = counts.groupBy("term").agg(F.sum("documents").alias("documents")).where(F.col("documents") > 0)
     commonest = totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary).toArrow()
     cells = sorted(archive.cells().items())

@@ -1,4 +1,4 @@
-"""The default method: the 2015 pipeline, with each step trusted only as far as held-out labels bear it out."""
+"""The default method: the 2015 pipeline, with each step used only as far as held-out labels bear it out."""
 
 from collections.abc import Sequence
 

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from driftcat.features.counts import sum_rows
 from driftcat.learners.one_vs_rest import fit_one_vs_rest
-from driftcat.learners.tradaboost import log_factors, soft_losses
+from driftcat.learners.tradaboost import reweighted, soft_losses
 from driftcat.methods.adaptive.discriminants import Discriminants
 from driftcat.methods.adaptive.features import Experts, Features
 from driftcat.methods.adaptive.target import Target
@@ -20,20 +21,23 @@ PROFILE_SMOOTHING = 0.005
 
 
 class Learner:
-    """Fits the experts for one period without the rows in `held_out`."""
+    """Fits the experts for one period without the rows in `left_out`."""
 
-    def __init__(self, features: Features, target: Target, held_out: np.ndarray, settings: Settings) -> None:
+    def __init__(self, features: Features, target: Target, left_out: np.ndarray, settings: Settings) -> None:
         vectors, self._embeddings = features.terms, features.embeddings
-        self._vectors, self._target, self._settings, self._seed = vectors, target, settings.adaptive, settings.seed
+        self._vectors, self.target, self._settings, self._seed = vectors, target, settings.adaptive, settings.seed
         self._taught = target.labels >= 0
-        self._taught[held_out] = False
+        self._taught[left_out] = False
         members = target.labels[:, None] == np.arange(target.categories)
         self._targets = np.where(members, np.float32(1), np.float32(-1))
         self._costs = self._settings.cost * _balanced(target.labels, self._weights(self._settings.other_years_weight))
-        weighted_labels = target.labels, self._weights(PROFILE_OTHER_YEARS), target.categories
-        self._sums = _category_sums(vectors, *weighted_labels)
+        weights = self._weights(PROFILE_OTHER_YEARS)
+        # Biased labels would give their categories every new term, so the profiles take them only among guesses.
+        self._sums = _term_sums(vectors, target, weights * ~target.biased)
+        self._biased_weights = weights * target.biased * PROFILE_PSEUDO_WEIGHT
         if self._embeddings is not None:
-            self._discriminants = Discriminants(self._embeddings, *weighted_labels)
+            weights = np.where(target.biased, self._biased_weights, weights)
+            self._discriminants = Discriminants(self._embeddings, target.labels, weights, target.categories)
         self._duals = np.zeros_like(self._targets)
 
     def from_labels(self) -> Experts:
@@ -43,14 +47,14 @@ class Learner:
             experts["chi-square"] = _profiles(self._sums)
         if self._embeddings is not None:
             experts["encoder"] = self._discriminants.from_labels()
-        own = self._target.own[self._target.labels >= 0]
-        if self._settings.boosting_rounds and self._target.validated_on == "period" and not own.all():
+        own = self.target.own[self.target.labels >= 0]
+        if self._settings.boosting_rounds and self.target.validated_on == "period" and not own.all():
             experts["boosted"] = self._boosted()
         return experts
 
     def with_guesses(self, probabilities: np.ndarray, chosen: np.ndarray) -> Experts:
         """The experts but `boosted`, also taught by the guesses for the chosen ones of the unlabelled articles."""
-        rows, probabilities = self._target.unlabelled[chosen], probabilities[chosen]
+        rows, probabilities = self.target.unlabelled[chosen], probabilities[chosen]
         targets, costs = self._targets.copy(), self._costs.copy()
         # Squaring makes a guess a little bolder. A category that it all but rules out is a plain "no".
         bolder = probabilities**2 / np.sum(probabilities**2, axis=1, keepdims=True)
@@ -60,6 +64,8 @@ class Learner:
         experts: Experts = {"svm": self._svm(targets, costs)}
         if self._settings.chi_square:
             guessed = self._vectors[rows].T @ (PROFILE_PSEUDO_WEIGHT * probabilities).astype(np.float32)
+            if self._biased_weights.any():
+                guessed += _term_sums(self._vectors, self.target, self._biased_weights)
             experts["chi-square"] = _profiles(self._sums + guessed)
         if self._embeddings is not None:
             weights = PROFILE_PSEUDO_WEIGHT * probabilities
@@ -67,7 +73,7 @@ class Learner:
         return experts
 
     def _weights(self, other_years: float) -> np.ndarray:
-        return self._taught * np.where(self._target.own, 1, np.minimum(1, other_years * self._target.nearness))
+        return self._taught * np.where(self.target.own, 1, np.minimum(1, other_years * self.target.nearness))
 
     def _svm(self, targets: np.ndarray, costs: np.ndarray) -> LinearScorer:
         passes = WARM_PASSES if self._duals.any() else COLD_PASSES
@@ -79,17 +85,24 @@ class Learner:
     def _boosted(self) -> LinearScorer:
         """The last of a few TrAdaBoost rounds for every category, going on from the SVM just fitted."""
         rows, rounds = np.flatnonzero(self._taught), self._settings.boosting_rounds
-        is_target = self._target.own[rows]
-        costs = np.repeat(self._costs[:, None].astype(np.float32), self._target.categories, axis=1)
+        is_target = self.target.own[rows]
+        costs = np.repeat(self._costs[:, None].astype(np.float32), self.target.categories, axis=1)
         for _ in range(rounds):
             weights = costs[rows].T
             # A row's dual is twice its cost times how far it falls short of the margin, so nothing need be scored.
             losses = soft_losses(1 - np.abs(self._duals[rows].T) / (2 * weights))
-            errors = np.average(losses[:, is_target], axis=1, weights=weights[:, is_target], keepdims=True)
-            weights *= np.exp(log_factors(losses, is_target, errors, rounds))
-            costs[rows] = np.maximum(weights.T * (self._costs.sum() / weights.sum(axis=1)), 1e-12)
+            costs[rows] = np.maximum(reweighted(weights, losses, is_target, rounds)[0].T, 1e-12)
             svm = self._svm(self._targets, costs)
         return svm
+
+
+def other_years_profiles(vectors: sparse.csr_array, target: Target) -> LinearScorer:
+    """What the other years say with no help from the period."""
+    return _profiles(_term_sums(vectors, target, target.nearness * (~target.own & (target.labels >= 0))))
+
+
+def _term_sums(vectors: sparse.csr_array, target: Target, weights: np.ndarray) -> np.ndarray:
+    return sum_rows(vectors, target.labels, target.categories, weights.astype(np.float32)).T.toarray(order="C")
 
 
 def _balanced(labels: np.ndarray, weights: np.ndarray, power: float = 1.0) -> np.ndarray:
@@ -99,12 +112,6 @@ def _balanced(labels: np.ndarray, weights: np.ndarray, power: float = 1.0) -> np
     labels = np.maximum(labels, 0)
     evened = weights / (np.bincount(labels, weights)[labels] + 3) ** power
     return evened * (weights.sum() / evened.sum())
-
-
-def _category_sums(vectors: sparse.csr_array, labels: np.ndarray, weights: np.ndarray, categories: int) -> np.ndarray:
-    rows = np.flatnonzero(weights).astype(np.int32)
-    entries = weights[rows].astype(np.float32), (labels[rows].astype(np.int32), rows)
-    return (sparse.csr_array(entries, shape=(categories, len(labels))) @ vectors).T.toarray(order="C")
 
 
 def _profiles(sums: np.ndarray) -> LinearScorer:

@@ -8,10 +8,11 @@ import numpy as np
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.blend import Blend, Scores
 from driftcat.learners.calibration import Calibration
-from driftcat.learners.priors import likeliest_shares, offsets_for, shares_of
-from driftcat.methods.adaptive.experts import Learner
+from driftcat.learners.priors import offsets_for
+from driftcat.methods.adaptive.experts import Learner, other_years_profiles
 from driftcat.methods.adaptive.features import Experts, Features
 from driftcat.methods.adaptive.self_labelling import self_label, with_self_trained
+from driftcat.methods.adaptive.shares import Shares
 from driftcat.methods.adaptive.target import FEWEST_UNLABELLED, Target
 from driftcat.methods.adaptive.topics import TopicVotes
 from driftcat.methods.contract import Fit, Guesses
@@ -28,6 +29,10 @@ SURE = 0.8
 # Self-labelling inflates confidence on new articles by about this part of what it does on those it labelled.
 # A period with labels of its own measures it instead.
 UNVALIDATED_SHIFT = 1 / 3
+# Biased labels overturn an earlier guess only by this much in log-odds. Less may be their bias alone.
+DECISIVE = 1.5
+# Other years are suspected of contradicting a period if they alone reach under this part of its held-out accuracy.
+SUSPECT = 0.75
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -42,56 +47,102 @@ class Shared:
 
 
 def fit_period(shared: Shared, item: tuple[Target, TopicVotes | None]) -> Fit:
-    fitting = _Fitting(shared, *item)
-    if fitting.target.self_labels(shared.settings.adaptive):
+    target, topics = item
+    fitting = _Fitting(shared, target, topics)
+    if fitting.suspects_other_years():
+        alone = _Fitting(shared, target.without_other_years(), topics)
+        gains = alone.held_out_hits().astype(int) - fitting.held_out_hits()
+        if gains.sum() > np.linalg.norm(gains):
+            fitting = alone
+            fitting.choices["other_years"] = "left out"
+    if target.biased.any():
+        fitting.add_biased_labels()
+    if target.self_labels(shared.settings.adaptive):
         fitting.add_self_labelling()
     return fitting.result()
 
 
 class _Fitting:
-    """Starts as the blend of what people's labels teach. Of the folds' experts only the scores are kept."""
+    """Starts as the blend of what the unbiased labels teach. Of the folds' experts only the scores are kept."""
 
     def __init__(self, shared: Shared, target: Target, topics: TopicVotes | None) -> None:
         self.shared, self.target, self.topics, self.settings = shared, target, topics, shared.settings
         self.unlabelled = shared.features[target.unlabelled]
         self.answers = target.labels[target.held_out]
         # Every held-out label informs the blend. Only the representative ones set confidence and measure quality.
-        self.representative = target.representative[target.held_out]
+        self.measured = target.representative[target.held_out]
         self.choices: dict[str, Any] = {
             "calibrated_on": target.validated_on,
-            "held_out_labels": int(self.representative.sum()),
+            "held_out_labels": int(self.measured.sum()),
         }
 
         # What each fold's experts make of the fold's labelled articles, and of the unlabelled ones.
         self.fold_scores: list[dict[str, np.ndarray]] = []
         self.fold_guesses: list[Scores] = []
-        for fold, hidden in zip(target.folds, target.hidden, strict=True):
-            experts = self._learner(np.flatnonzero(hidden)).from_labels()
-            self.fold_scores.append(shared.features[fold].scores(experts))
+        biased = np.flatnonzero(target.biased)
+        for fold in target.folds:
+            experts = self._learner(np.union1d(fold.hidden, biased)).from_labels()
+            self.fold_scores.append(shared.features[fold.rows].scores(experts))
             self.fold_guesses.append(self.unlabelled.scores(experts))
-        self.experts: Experts = self._learner(_NO_ROWS).from_labels()
+        self.experts: Experts = self._learner(biased).from_labels()
+        # The same from the experts that were fitted on everything. Self-labelling starts from these.
+        self.guesses = self.unlabelled.scores(self.experts)
         self.blend = self._fit_blend({name: USUAL_WEIGHTS[name] for name in self.experts})
         if target.validated_on == "other years" and self._follows_unlabelled:
             self.blend = self._without_novelty()
-        self.shares, self.unlabelled_shares = self._estimate_shares()
+        self.shares = self._estimate_shares()
         self.calibration = self._calibrate()
         self.self_labelled: SelfLabelled | None = None
 
+    def held_out_hits(self) -> np.ndarray:
+        return self._held_out_evidence().argmax(axis=1) == self.answers
+
+    def suspects_other_years(self) -> bool:
+        target = self.target
+        if target.validated_on != "period" or not target.lacks_labels(self.settings.adaptive):
+            return False
+        if not np.any(target.labels[~target.own] >= 0):
+            return False
+        terms = self.shared.features.terms
+        guesses = other_years_profiles(terms, target).scores(terms[target.held_out]).argmax(axis=1)
+        return bool(np.mean(guesses == self.answers) < SUSPECT * self.held_out_hits().mean())
+
+    def add_biased_labels(self) -> None:
+        """Corrections teach which articles belong to a category. That there are many of them teaches nothing.
+
+        So what they add to a category's score on every article is taken off again, and only the guesses that they
+        then overturn decisively count towards the shares.
+        """
+        taught = self._learner(_NO_ROWS).from_labels()
+        typical = self.shared.features[self.target.typical]
+        before, after = typical.scores(self.experts), typical.scores(taught)
+        for name, expert in taught.items():
+            lift = np.median(after[name] - before[name], axis=0)
+            taught[name] = replace(expert, intercepts=expert.intercepts - lift)
+
+        scores = self.unlabelled.scores(taught)
+        evidence, earlier = self.blend.evidence(scores), self.blend.evidence(self.guesses).argmax(axis=1)
+        overturned = evidence.max(axis=1) - evidence[np.arange(len(earlier)), earlier] > DECISIVE
+        self.guesses = {name: np.where(overturned[:, None], scores[name], old) for name, old in self.guesses.items()}
+        self.shares = self._estimate_shares()
+        # Self-labelling is the safer way to learn them: among its guesses, no category alone has the new terms.
+        if not self.target.self_labels(self.settings.adaptive):
+            self.experts = taught
+            self.calibration = replace(self.calibration, offsets=self._offsets())
+
     def add_self_labelling(self) -> None:
-        """Each fold labels for itself, so no held-out label reaches its own judgement through a guess."""
+        """Each fold labels for itself, so no held-out label reaches its own validation through a guess."""
         target, confidence = self.target, self._unlabelled_probabilities().max(axis=1).mean()
         teacher = self._teacher()
-        self.experts |= self._self_label(_NO_ROWS, self.unlabelled.scores(self.experts), teacher)
+        self.experts |= self._self_label(_NO_ROWS, self.guesses, teacher)
         self.blend = with_self_trained(self.blend, self.experts)
         if target.validated_on == "period":
-            for fold, hidden, scores, guesses in zip(
-                target.folds, target.hidden, self.fold_scores, self.fold_guesses, strict=True
-            ):
-                scores |= self.shared.features[fold].scores(self._self_label(np.flatnonzero(hidden), guesses, teacher))
+            for fold, scores, guesses in zip(target.folds, self.fold_scores, self.fold_guesses, strict=True):
+                scores |= self.shared.features[fold.rows].scores(self._self_label(fold.hidden, guesses, teacher))
             self.blend = self._fit_blend(self.blend.weights)
             self.calibration = self._calibrate()
         else:
-            # A replay holds too little drift to show what self-labelling is worth, so the usual share stands.
+            # A backtest holds too little drift to show what self-labelling is worth, so the usual share stands.
             self.calibration = replace(self.calibration, offsets=self._offsets())
 
         shift = self.calibration.shift_for(self._unlabelled_evidence(), confidence)
@@ -100,29 +151,29 @@ class _Fitting:
         self.self_labelled = SelfLabelled.of(self.unlabelled.terms, shift - on_all)
 
     def result(self) -> Fit:
-        target, trust = self.target, self.blend.weights
+        target, shared = self.target, self.shared
         weights, intercepts = self._blended(LinearScorer)
         scorer = LinearScorer(weights, (intercepts + self.blend.biases).astype(np.float32))
         model = PeriodModel(
-            target.period, self.shared.categories, self.shared.vectoriser, scorer, self.calibration, self.self_labelled
+            target.period, shared.categories, shared.vectoriser, scorer, self.calibration, self.self_labelled
         )
         if "encoder" in self.experts:
             model = replace(model, embedding_scorer=EmbeddingScorer(*self._blended(EmbeddingScorer)))
         held_out = _guesses(_NO_ROWS, np.zeros((0, target.categories)))
         if target.validated_on == "period":
-            probabilities = self.calibration.probabilities(self._held_out_evidence()[self.representative])
-            held_out = _guesses(target.held_out[self.representative], probabilities)
-        choices = self.choices | {"expert_weights": {name: round(weight, 2) for name, weight in trust.items()}}
+            probabilities = self.calibration.probabilities(self._held_out_evidence()[self.measured])
+            held_out = _guesses(target.held_out[self.measured], probabilities)
+        choices = self.choices | {"expert_weights": {name: round(part, 2) for name, part in self.blend.weights.items()}}
         return Fit(model, held_out, _guesses(target.unlabelled, self._unlabelled_probabilities(), SURE), choices)
 
     def _blended(self, kind: type) -> tuple[np.ndarray, np.ndarray]:
-        """The weights and intercepts of one kind of expert, summed by trust."""
-        trusted = [(self.blend.weights[name], expert) for name, expert in self.experts.items() if type(expert) is kind]
-        weights = sum(np.float32(trust) * expert.weights for trust, expert in trusted)
-        return np.asarray(weights), np.asarray(sum(trust * expert.intercepts for trust, expert in trusted))
+        """The weights and intercepts of one kind of expert, summed as the blend weighs them."""
+        parts = [(self.blend.weights[name], expert) for name, expert in self.experts.items() if type(expert) is kind]
+        weights = sum(np.float32(part) * expert.weights for part, expert in parts)
+        return np.asarray(weights), np.asarray(sum(part * expert.intercepts for part, expert in parts))
 
-    def _learner(self, held_out: np.ndarray) -> Learner:
-        return Learner(self.shared.features, self.target, held_out, self.settings)
+    def _learner(self, left_out: np.ndarray) -> Learner:
+        return Learner(self.shared.features, self.target, left_out, self.settings)
 
     def _fit_blend(self, defaults: dict[str, float]) -> Blend:
         if not self.target.folds:
@@ -132,60 +183,50 @@ class _Fitting:
     def _without_novelty(self) -> Blend:
         """A category that alone has labels in the period gets the credit for all that is new in it.
 
-        That lifts even its low scores, which are other categories' articles. Put them back where they were judged.
+        That lifts even its low scores, which are other categories' articles. Put them back where they were validated.
         """
-        has_labels = self.target.count(self.target.own & (self.target.labels >= 0)) > 0
-        judged, now = (
+        has_labels = self.target.count(self.target.own_labelled) > 0
+        validated, now = (
             np.quantile(evidence - evidence.mean(axis=1, keepdims=True), 0.25, axis=0)
             for evidence in (self._held_out_evidence(), self._unlabelled_evidence())
         )
-        return Blend(self.blend.weights, self.blend.biases + has_labels * (judged - now))
+        return Blend(self.blend.weights, self.blend.biases + has_labels * (validated - now))
 
-    def _estimate_shares(self) -> tuple[np.ndarray, np.ndarray]:
-        """The categories' shares of the period, and of its unlabelled articles."""
-        target = self.target
-        known = target.count(target.own & target.representative)
-        if not self._follows_unlabelled:
-            nearby = target.count(target.labels >= 0, target.nearness)
-            shares = shares_of(known if target.validated_on == "period" else nearby)
-            return shares, shares
-        evidence = self._unlabelled_evidence()
-        if target.suits_em:
-            shares = likeliest_shares(evidence, known)
-        else:
-            # EM would take a bias in the scores for a change in the shares, and magnify it.
-            shares = shares_of(known + np.bincount(evidence.argmax(axis=1), minlength=target.categories))
-        return shares, shares_of(np.maximum(shares * (len(evidence) + known.sum()) - known, 0))
+    def _estimate_shares(self) -> Shares:
+        if self._follows_unlabelled:
+            return Shares.from_evidence(self.target, self.blend.evidence(self.guesses))
+        return Shares.from_labels(self.target)
 
     def _calibrate(self) -> Calibration:
-        calibration = Calibration(1.0, np.log(self.shares))
+        calibration = Calibration(1.0, np.log(self.shares.of_period))
         if self.target.folds:
             # Labels may have been picked by quota, so each counts as its category does in the period.
-            judges, answers = self.target.held_out[self.representative], self.answers[self.representative]
-            weights = self.shares[answers] / (self.target.count(judges)[answers] + 1)
-            calibration = calibration.fit_confidence(self._held_out_evidence()[self.representative], answers, weights)
+            rows, answers = self.target.held_out[self.measured], self.answers[self.measured]
+            weights = self.shares.of_period[answers] / (self.target.count(rows)[answers] + 1)
+            calibration = calibration.fit_confidence(self._held_out_evidence()[self.measured], answers, weights)
         return replace(calibration, offsets=self._offsets())
 
     def _offsets(self) -> np.ndarray:
         if self.target.suits_em or not self._follows_unlabelled:
-            return np.log(self.shares)
-        return offsets_for(self._unlabelled_evidence(), self.unlabelled_shares)
+            return np.log(self.shares.of_period)
+        return offsets_for(self._unlabelled_evidence(), self.shares.of_unlabelled)
 
     def _teacher(self) -> Blend:
         if self.topics is None:
             return self.blend
-        for fold, hidden, scores in zip(self.target.folds, self.target.hidden, self.fold_scores, strict=True):
-            scores["topics"] = self.topics.votes(self.target, np.flatnonzero(hidden), self.settings.lda)[fold]
+        for fold, scores in zip(self.target.folds, self.fold_scores, strict=True):
+            scores["topics"] = self.topics.votes(self.target, fold.hidden, self.settings.lda)[fold.rows]
         teacher = self._fit_blend(self.blend.weights | {"topics": USUAL_WEIGHTS["topics"]})
         self.choices["topic_weight"] = round(teacher.weights["topics"], 2)
         return teacher
 
-    def _self_label(self, held_out: np.ndarray, scores: Scores, teacher: Blend) -> Experts:
+    def _self_label(self, hidden: np.ndarray, scores: Scores, teacher: Blend) -> Experts:
         if self.topics is not None:
-            votes = self.topics.votes(self.target, held_out, self.settings.lda)
+            votes = self.topics.votes(self.target, hidden, self.settings.lda)
             scores = {**scores, "topics": votes[self.target.unlabelled]}
-        learner = self._learner(held_out)
-        return self_label(learner, self.unlabelled, scores, teacher, self.unlabelled_shares, self.settings)
+        return self_label(
+            self._learner(hidden), self.unlabelled, scores, teacher, self.shares.of_unlabelled, self.settings
+        )
 
     @property
     def _follows_unlabelled(self) -> bool:
@@ -201,9 +242,8 @@ class _Fitting:
         return self.blend.evidence(self.unlabelled.scores(self.experts))
 
     def _unlabelled_probabilities(self) -> np.ndarray:
-        return self.calibration.probabilities(
-            self._unlabelled_evidence(), self.self_labelled.shift if self.self_labelled else 0
-        )
+        shift = self.self_labelled.shift if self.self_labelled else 0
+        return self.calibration.probabilities(self._unlabelled_evidence(), shift)
 
 
 def _guesses(rows: np.ndarray, probabilities: np.ndarray, least: float = 0.0) -> Guesses:

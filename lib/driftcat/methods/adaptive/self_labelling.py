@@ -35,7 +35,9 @@ def self_label(
         return softmax(evidence + offsets_for(evidence, shares), axis=1)
 
     for _ in range(settings.adaptive.self_labelling_rounds - 1):
-        probabilities, half = guesses(), rng.random(len(unlabelled)) < 0.5
+        # Drawn for every row, so that labelling one article does not move the others to another half.
+        half = rng.random(len(learner.target.labels))[learner.target.unlabelled] < 0.5
+        probabilities = guesses()
         for part in (half, ~half):
             for name, fresh in unlabelled[part].scores(learner.with_guesses(probabilities, ~part)).items():
                 scores[name][part] = fresh

@@ -1,27 +1,36 @@
-"""The archive as one period sees it: whose labels count for how much, and which are held out to judge by."""
+"""The archive as one period sees it: whose labels count for how much, and which are held out for validation."""
 
-from dataclasses import dataclass
-from typing import Literal, Self
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from driftcat.features.copies import one_per_story
-from driftcat.methods.contract import TrainingSet
+from driftcat.methods.contract import UNLABELLED, TrainingSet
 from driftcat.model.period import Period
 from driftcat.settings.adaptive import AdaptiveSettings
 
-# With fewer representative labels than this, or all of one category, a period is judged on the years nearest to it.
+# With fewer representative labels than this, or all of one category, a period is validated on the nearest years.
 FEWEST_HELD_OUT = 20
 # Fewer unlabelled articles than this say nothing of a period.
 FEWEST_UNLABELLED = 20
 # With fewer representative labels for each category, the scores are too roughly calibrated for EM.
 ENOUGH_FOR_EM = 25
+# A category needs this many labels of some kind to do without those of another.
+ENOUGH_FOR_A_CATEGORY = 5
 FOLDS = 5
 # Folds are held out in turn until this many representative labels have been, so a well-labelled period needs only one.
 ENOUGH_HELD_OUT = 1_500
 LARGEST_FOLD = 4_000
 
 ValidatedOn = Literal["period", "other years", "nothing"]
+
+
+class Fold(NamedTuple):
+    # One row for each story to validate on.
+    rows: np.ndarray
+    # Those rows and all their copies, which the fold's models never see.
+    hidden: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -33,55 +42,82 @@ class Target:
     labels: np.ndarray
     own: np.ndarray
     representative: np.ndarray
+    # The biased labels, but for those of a category that has next to no others.
+    biased: np.ndarray
     # 1 inside the period. Outside, inversely proportional to the distance, with a mean of 1 over the labels.
     nearness: np.ndarray
     unlabelled: np.ndarray
-    # The rows to validate on, one for each story, and for each fold a mask of its rows and all their copies.
-    folds: list[np.ndarray]
-    hidden: list[np.ndarray]
+    folds: list[Fold]
     validated_on: ValidatedOn
 
     @classmethod
     def of(cls, training: TrainingSet, period: Period, has_terms: np.ndarray) -> Self:
-        distances, labels = period.distance(training.years), np.where(has_terms, training.labels, -1)
-        own, labelled = distances == 0, labels >= 0
+        distances, labels = period.distance(training.years), np.where(has_terms, training.labels, UNLABELLED)
+        own, labelled, categories = distances == 0, labels >= 0, len(training.categories)
         nearness = 1 / np.maximum(distances, 1)
         if (labelled & ~own).any():
             nearness[~own] /= nearness[labelled & ~own].mean()
         representative = labelled & training.representative
+        biased = labelled & (False if training.biased is None else training.biased)
+        unbiased = labelled & ~biased
+        biased &= np.bincount(labels[unbiased], minlength=categories)[labels] >= ENOUGH_FOR_A_CATEGORY
+
+        # A pick that looked only at the text leaves the odds of each category, given the text, as they are. So such
+        # labels can inform the blend, but a story is first represented by a representative label if it has one.
+        candidates = np.flatnonzero(own & unbiased)
+        candidates = one_per_story(candidates[np.argsort(~representative[candidates], kind="stable")], training.stories)
+        measured = candidates[representative[candidates]]
+        others = one_per_story(np.flatnonzero(representative & ~own), training.stories)
         validated_on: ValidatedOn
-        own_rows = one_per_story(np.flatnonzero(representative & own), training.stories)
-        other_rows = one_per_story(np.flatnonzero(representative & ~own), training.stories)
-        if len(own_rows) >= FEWEST_HELD_OUT and len(np.unique(labels[own_rows])) > 1:
-            folds, validated_on = _own_folds(own_rows, labels, representative), "period"
-        elif len(backtest := _backtest_fold(other_rows, labels, distances)) >= FEWEST_HELD_OUT:
-            folds, validated_on = [backtest], "other years"
+        if len(measured) >= FEWEST_HELD_OUT and len(np.unique(labels[measured])) > 1:
+            held_out, validated_on = _own_folds(candidates, labels, representative), "period"
+        elif len(backtest := _backtest_fold(others, labels, distances)) >= FEWEST_HELD_OUT:
+            held_out, validated_on = [backtest], "other years"
         else:
-            folds, validated_on = [], "nothing"
+            held_out, validated_on = [], "nothing"
+        folds = [Fold(rows, np.flatnonzero(training.with_copies(rows))) for rows in held_out]
         unlabelled = np.flatnonzero(own & has_terms & ~labelled)
-        hidden = [training.with_copies(fold) for fold in folds]
-        categories = len(training.categories)
-        return cls(period, categories, labels, own, representative, nearness, unlabelled, folds, hidden, validated_on)
+        return cls(period, categories, labels, own, representative, biased, nearness, unlabelled, folds, validated_on)
 
     @property
     def held_out(self) -> np.ndarray:
-        return np.concatenate([np.zeros(0, int), *self.folds])
+        return np.concatenate([np.zeros(0, int), *(fold.rows for fold in self.folds)])
 
     @property
     def suits_em(self) -> bool:
-        representative = np.sum(self.own & self.representative & (self.labels >= 0))
-        return self.validated_on == "period" and bool(representative >= ENOUGH_FOR_EM * self.categories)
+        enough = np.sum(self.own & self.representative) >= ENOUGH_FOR_EM * self.categories
+        return self.validated_on == "period" and bool(enough)
+
+    @property
+    def typical(self) -> np.ndarray:
+        """Some articles like those that the model will score."""
+        rows = self.unlabelled if len(self.unlabelled) >= FEWEST_UNLABELLED else np.flatnonzero(~self.biased)
+        return rows[:LARGEST_FOLD]
+
+    @property
+    def own_labelled(self) -> np.ndarray:
+        """A mask of the period's labels that are not biased."""
+        return self.own & (self.labels >= 0) & ~self.biased
 
     def count(self, rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """How many of these labelled rows are in each category."""
         return np.bincount(self.labels[rows], None if weights is None else weights[rows], self.categories)
 
+    def lacks_labels(self, settings: AdaptiveSettings) -> bool:
+        return bool(self.own_labelled.sum() < settings.enough_labels * self.categories)
+
     def self_labels(self, settings: AdaptiveSettings) -> bool:
         """Whether the period's unlabelled articles could teach it more than its labels have."""
-        labels = np.sum(self.own & (self.labels >= 0))
-        lacks_labels = labels < settings.enough_labels * self.categories
-        has_articles = len(self.unlabelled) >= max(labels / 2, FEWEST_UNLABELLED)
-        return bool(settings.self_labelling_rounds and lacks_labels and has_articles)
+        has_articles = len(self.unlabelled) >= max(self.own_labelled.sum() / 2, FEWEST_UNLABELLED)
+        return bool(settings.self_labelling_rounds and self.lacks_labels(settings) and has_articles)
+
+    def without_other_years(self) -> Self:
+        """They keep their labels only for the categories that the period has too few of."""
+        dropped = ~self.own & (self.count(self.own_labelled)[self.labels] >= ENOUGH_FOR_A_CATEGORY)
+        labels = np.where(dropped, UNLABELLED, self.labels)
+        return replace(
+            self, labels=labels, representative=self.representative & ~dropped, biased=self.biased & ~dropped
+        )
 
 
 def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray) -> list[np.ndarray]:
@@ -93,7 +129,7 @@ def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray)
 
 
 def _backtest_fold(rows: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """The quarter of each category that is nearest in time. Guessing it from the rest replays some of the drift."""
+    """The quarter of each category that is nearest in time. Guessing it from the rest takes in some of the drift."""
     rows = rows[np.lexsort((distances[rows], labels[rows]))]
     sizes = np.bincount(labels[rows])
     ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

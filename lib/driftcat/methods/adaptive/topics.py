@@ -19,9 +19,9 @@ class TopicVotes:
     rows: np.ndarray
     shares: np.ndarray
 
-    def votes(self, target: Target, held_out: np.ndarray, settings: LdaSettings) -> np.ndarray:
+    def votes(self, target: Target, hidden: np.ndarray, settings: LdaSettings) -> np.ndarray:
         """For each training row and category, the share of its cluster's labels, if that category leads it."""
-        labels = np.where(np.isin(self.rows, held_out), UNLABELLED, target.labels[self.rows])
+        labels = np.where(np.isin(self.rows, hidden) | target.biased[self.rows], UNLABELLED, target.labels[self.rows])
         guesses = labels_from_topics(self.shares, labels, settings.members, settings.min_labelled)
         votes = np.zeros((len(target.labels), target.categories), np.float32)
         votes[self.rows[guesses.rows], guesses.labels] = guesses.confidence
@@ -31,13 +31,13 @@ class TopicVotes:
 def fit_topics(
     training: TrainingSet, targets: Sequence[Target], settings: Settings, cluster: Cluster
 ) -> list[TopicVotes | None]:
-    """One LDA fit for each period that lacks labels but has enough of its own to judge the topics by."""
+    """One LDA fit for each period that lacks labels but has enough of its own to validate the topics on."""
     adaptive, most = settings.adaptive, settings.lda.articles
     samples = {}
     for position, target in enumerate(targets):
         wanted = adaptive.topic_labels and target.self_labels(adaptive)
         if wanted and target.validated_on == "period" and len(target.unlabelled) >= settings.lda.min_articles:
-            labelled = np.flatnonzero(target.own & (target.labels >= 0))[: most // 2]
+            labelled = np.flatnonzero(target.own_labelled)[: most // 2]
             samples[position] = np.union1d(labelled, target.unlabelled[: most - len(labelled)])
     jobs = [topic_job(training.documents.take(rows), settings.lda, settings.seed) for rows in samples.values()]
     shares = dict(zip(samples, cluster.topic_shares(jobs) if jobs else [], strict=True))

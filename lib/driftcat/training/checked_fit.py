@@ -1,0 +1,102 @@
+"""Fitting the periods that are due, between the check of the new labels and the check of the new models."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from driftcat.learners.f_scores import f_scores
+from driftcat.methods.archive_counts import ArchiveCounts, Batch
+from driftcat.methods.contract import Fit
+from driftcat.model.period import years_by_period
+from driftcat.store.runs import ModelRecord
+from driftcat.training.checks.new_labels import Screening, screen_labels
+from driftcat.training.checks.new_models import Comparison, ModelCheck
+from driftcat.training.checks.representative import representative_labels
+from driftcat.training.refit import TrainingStore
+from driftcat.training.refit_plan import RefitPlan
+
+
+class CheckedFit:
+    def __init__(self, store: TrainingStore, archive: ArchiveCounts, plan: RefitPlan, accept: bool) -> None:
+        self._store, self._run, self._archive, self._plan, self._accept = store, store.run, archive, plan, accept
+        self._model_of, self._held_out_of = cache(store.model), cache(store.held_out)
+        self._years = years_by_period(plan.periods, archive.articles)
+        self._sample = store.sample(archive, sorted(plan.due))
+
+    def carry_out(self) -> dict[Batch, str]:
+        """Store the models that pass. If some labels must be held back first, store nothing and return those."""
+        screening = self._screen()
+        if screening.refused and not self._accept:
+            return screening.refused
+        if screening.refused:
+            self._store.forget_published(screening.refused)
+            self._sample = self._store.sample(self._archive, sorted(self._plan.due))
+        representative = representative_labels(self._sample, self._plan.periods, self._archive)
+        self._sample = self._sample.with_representative(representative)
+        fits = self._store.fit(self._sample, sorted(self._plan.due))
+
+        staying = {}
+        for fit in fits:
+            if self._accept or not (current := self._plan.due[fit.model.period]):
+                continue
+            old, old_held_out = self._model_of(current.period), self._held_out_of(current.period)
+            check = ModelCheck(fit, self._sample, current, old, old_held_out)
+            suspects = self._suspects(fit, current, screening.doubtful)
+            if len(suspects) and (harm := check.harm(screening.doubtful)):
+                reason = f"with them the accuracy of the model of {fit.model.period} fell {harm} earlier labels"
+                return dict.fromkeys(self._sample.batches(suspects), reason)
+            if loss := check.loss():
+                staying[current.period] = current, loss
+        self._keep(fits, list(staying.values()))
+        return {}
+
+    def _screen(self) -> Screening:
+        """Every fit samples all years, so the labels that came before the last one have been looked at."""
+        # When everything is fitted afresh, the old models may not even read today's terms.
+        if not any(self._plan.due.values()):
+            return Screening()
+        models = self._run.models
+        new = self._sample.labelled_after(max(model.checked_run for model in models))
+        return screen_labels(self._sample, new, [model.period for model in models], self._model_of)
+
+    def _suspects(self, fit: Fit, current: ModelRecord, doubtful: np.ndarray) -> np.ndarray:
+        """The rows whose labels are to blame if the fit does harm."""
+        new = self._sample.labelled_after(current.checked_run)
+        own = new & np.isin(self._sample.training.years, self._years[fit.model.period])
+        return doubtful if len(doubtful) else np.flatnonzero(own if own.any() else new)
+
+    def _keep(self, fits: list[Fit], staying: list[tuple[ModelRecord, Comparison]]) -> None:
+        """A model that stays does so for all its years, also those that would have been split off."""
+        kept = {model.period: model for model in self._plan.kept}
+        old_years = years_by_period([model.period for model in self._run.models], self._archive.articles)
+        for model, loss in staying:
+            self._run.warnings.append(
+                f"Kept the old model of {model.period}: the new one was clearly worse. Accuracy fell {loss} held-out "
+                "labels. `driftcat reindex --accept` fits and uses it all the same."
+            )
+            articles, labels = self._archive.size(old_years[model.period])
+            kept.setdefault(model.period, replace(model, checked_run=self._run.run, articles=articles, labels=labels))
+        accepted = [fit for fit in fits if self._plan.due[fit.model.period] not in [model for model, _ in staying]]
+        if accepted:
+            self._store.save(accepted, list(kept.values()), self._sample)
+        self._run.models = sorted([*kept.values(), *map(self._record, accepted)], key=lambda model: model.period)
+
+    def _record(self, fit: Fit) -> ModelRecord:
+        training, period = self._sample.training, fit.model.period
+        truth = training.labels[fit.held_out.rows]
+        scores = f_scores(truth, fit.held_out.labels, len(training.categories))
+        articles, labels = self._archive.size(self._years[period])
+        teaching_only = period.holds(training.years) & (training.labels >= 0) & ~training.representative
+        return ModelRecord(
+            first=int(period.first),
+            last=int(period.last),
+            fitted_run=self._run.run,
+            checked_run=self._run.run,
+            articles=articles,
+            labels=labels,
+            categories=list(fit.model.categories),
+            choices=fit.choices | {"teaching_only_labels": int(teaching_only.sum())},
+            held_out_labels=len(truth),
+            held_out_macro_f1=round(float(np.nanmean(scores)), 4) if len(truth) else None,
+        )

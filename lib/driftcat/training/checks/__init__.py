@@ -1,0 +1,1 @@
+"""What labels and models must pass before they are used. No Spark."""

@@ -1,0 +1,105 @@
+"""Which labels are a representative sample of their period. Only those set shares, confidence and reported quality."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from driftcat.methods.archive_counts import ArchiveCounts
+from driftcat.methods.contract import TrainingSet
+from driftcat.methods.periods import WELL_LABELLED
+from driftcat.model.period import Period, nearest_period
+from driftcat.training.checks.centroids import nearest_centroid
+from driftcat.training.sample import Sample
+
+FEWEST_IN_A_GROUP = 10
+# A well-labelled year of this many articles is a census, in which it hardly matters how the labels came.
+FEWEST_IN_A_CENSUS = 200
+# Labels are corrections if they agree with what was published this seldom, against what its confidence promised.
+# The gap is wide because a drifting model promises too much.
+SELDOM, HARDLY_EVER = 0.6, 0.1
+STANDARD_ERRORS = 3
+# Labels are confirmations if none disagrees, where the confidence promised this many errors.
+EXPECTED_ERRORS = 10
+# A group lacks a category that has under this part of its due. It is narrow if those hold this much of the period.
+LACKING, NARROW = 0.25, 1 / 3
+# How many articles the shares of a period are guessed from, and how many labels of each category teach the guesser.
+FEWEST_GUESSED, MOST_GUESSED, TEACHERS = 100, 2_000, 200
+FEWEST_TEACHERS = 5
+
+
+def representative_labels(sample: Sample, periods: Sequence[Period], archive: ArchiveCounts) -> np.ndarray:
+    """A mask over the sample. `periods` are all of the archive's."""
+    training, picked_by = sample.training, sample.origins.picked_by
+    census_years = [
+        year
+        for year, articles in archive.articles.items()
+        if articles >= FEWEST_IN_A_CENSUS and archive.labels[year] >= WELL_LABELLED * articles
+    ]
+    unasked = (training.labels >= 0) & picked_by.isna().to_numpy()
+    in_census = np.isin(training.years, census_years)
+    representative = (unasked & in_census) | ((training.labels >= 0) & (picked_by == "random").to_numpy())
+
+    owners = nearest_period(periods, training.years)
+    for position, period in enumerate(periods):
+        rows = np.flatnonzero(unasked & ~in_census & (owners == position))
+        mix, narrow = _CategoryMix(training, period, rows), np.zeros(len(owners), bool)
+        for group in sample.grouped(rows, FEWEST_IN_A_GROUP):
+            if not _follows_the_model(sample, group):
+                (narrow if mix.is_narrow(group) else representative)[group] = True
+        # An archive may come as one file for each category.
+        if narrow.any() and not mix.is_narrow(np.flatnonzero(narrow)):
+            representative |= narrow
+    # Among a handful of labels every group looks narrow, and there is nothing better to go by.
+    return representative if representative.any() else training.labels >= 0
+
+
+def _follows_the_model(sample: Sample, group: np.ndarray) -> bool:
+    """Whether the articles were chosen for being published wrongly, or for being published rightly."""
+    origins = sample.origins.iloc[group]
+    known = (origins.published.notna() & origins.published_confidence.notna()).to_numpy()
+    confidence = origins.published_confidence.to_numpy(float)[known]
+    agreed = np.sum(origins.published.to_numpy()[known] == sample.names(sample.training.labels[group[known]]))
+    expected, spread = confidence.sum(), np.sqrt(confidence @ (1 - confidence))
+    are_corrections = agreed < max(HARDLY_EVER * expected, min(SELDOM * expected, expected - STANDARD_ERRORS * spread))
+    are_confirmations = agreed == len(confidence) and agreed - expected >= EXPECTED_ERRORS
+    return bool(are_corrections or are_confirmations)
+
+
+class _CategoryMix:
+    """Compares the categories in a group of labels with those that the period's articles seem to have."""
+
+    def __init__(self, training: TrainingSet, period: Period, doubted: np.ndarray) -> None:
+        self._training, self._period, self._doubted = training, period, doubted
+
+    def is_narrow(self, group: np.ndarray) -> bool:
+        """Labels picked by quota are not narrow: within each category they are a random sample."""
+        counts = np.bincount(self._training.labels[group], minlength=len(self._training.categories))
+        shares, even_share = counts / len(group), 1 / len(counts)
+        if shares.min() >= LACKING * even_share:
+            return False
+        lacking = shares < LACKING * np.minimum(self._guessed_shares, even_share)
+        # Good and Turing's estimate of what a random sample of this size misses.
+        missed_by_chance = np.sum(counts == 1) / len(group)
+        return bool(self._guessed_shares[lacking].sum() > NARROW + missed_by_chance)
+
+    @cached_property
+    def _guessed_shares(self) -> np.ndarray:
+        """The labels in doubt teach only categories that have no others, or they would claim all that is new."""
+        training = self._training
+        distances = self._period.distance(training.years)
+        nearest_first = np.argsort(distances, kind="stable")
+        is_doubted, labels = np.isin(nearest_first, self._doubted), training.labels[nearest_first]
+        teachers = []
+        for category in range(len(training.categories)):
+            others = nearest_first[(labels == category) & ~is_doubted]
+            teachers.append(
+                (others if len(others) >= FEWEST_TEACHERS else nearest_first[labels == category])[:TEACHERS]
+            )
+        # A period with next to no articles borrows its neighbours'.
+        own = np.sum(distances == 0)
+        guessed = nearest_first[: MOST_GUESSED if own < FEWEST_GUESSED else min(own, MOST_GUESSED)]
+        rows = np.union1d(guessed, np.concatenate(teachers))
+        taught = np.where(np.isin(rows, np.concatenate(teachers)), training.labels[rows], -1)
+        guesses = nearest_centroid(training.documents.take(rows), taught)[np.isin(rows, guessed)]
+        return np.bincount(guesses, minlength=len(training.categories)) / len(guesses)

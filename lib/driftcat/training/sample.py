@@ -1,0 +1,62 @@
+"""The training sample, with where each of its labels came from."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from driftcat.features.counts import TermCounts
+from driftcat.features.documents import Documents
+from driftcat.methods.archive_counts import Batch
+from driftcat.methods.contract import UNLABELLED, TrainingSet
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`origins` has a row for each one of `training`: its `id`, and these columns of the table `labels`."""
+
+    COLUMNS = ("run", "source", "picked_by", "published", "published_confidence")
+
+    training: TrainingSet
+    origins: pd.DataFrame
+
+    @classmethod
+    def of(cls, rows: pa.Table, documents: Documents, categories: tuple[str, ...], counts: TermCounts) -> Self:
+        """From rows with `id`, `year`, `category` and COLUMNS. No label counts as representative yet."""
+        labels = pc.index_in(rows["category"], pa.array(categories)).fill_null(UNLABELLED).to_numpy().astype(np.int64)
+        years = rows["year"].to_numpy().astype(np.int64)
+        training = TrainingSet(documents, years, labels, np.zeros(len(rows), bool), categories, counts)
+        return cls(training, rows.select(["id", *cls.COLUMNS]).to_pandas())
+
+    def with_representative(self, representative: np.ndarray) -> Self:
+        biased = (self.training.labels >= 0) & ~representative & self.origins.picked_by.isna().to_numpy()
+        return replace(self, training=replace(self.training, representative=representative, biased=biased))
+
+    def names(self, labels: np.ndarray) -> np.ndarray:
+        return np.array([*self.training.categories, None], object)[labels]
+
+    def labelled_after(self, run: int) -> np.ndarray:
+        """A mask."""
+        return (self.training.labels >= 0) & (self.origins.run > run).to_numpy()
+
+    def batches(self, rows: np.ndarray) -> set[Batch]:
+        pairs = self.origins.iloc[rows][["run", "source"]].drop_duplicates().to_numpy()
+        return {Batch(int(run), source) for run, source in pairs}
+
+    def grouped(self, rows: np.ndarray, fewest: int) -> list[np.ndarray]:
+        """Labelled rows by batch, in groups that are large enough to test, but for one that takes what is left.
+
+        A small batch joins those whose files have the same name but for its digits, as one desk's nightly files do.
+        """
+        origins = self.origins.iloc[rows]
+        series = origins.source.map({source: re.sub(r"\d+", "", source) for source in origins.source.unique()})
+        groups, left = [], np.ones(len(rows), bool)
+        for keys in (origins.groupby(["run", "source"]).ngroup().to_numpy(), pd.factorize(series)[0]):
+            large = left & (np.bincount(keys, left)[keys] >= fewest)
+            groups += [members.to_numpy() for _, members in pd.Series(rows[large]).groupby(keys[large])]
+            left &= ~large
+        return groups + [rows[left]] * bool(left.any())
