@@ -82,9 +82,26 @@ def test_the_2015_draw_is_a_tenth_labelled_half_unlabelled_and_two_fifths_tested
     rows, labels = split.drawn(experiment.draw)
     old = corpus.years[rows] == 2000
     assert np.bincount(labels[old] + 1) == pytest.approx([1_500, 100, 100, 100], abs=6)
-    assert np.bincount(labels[~old] + 1).tolist() == [1_650, 50, 50, 50]
-    assert len(split.tested(experiment.draw.target)) == 1_200
+    assert np.bincount(labels[~old] + 1).tolist() == [pytest.approx(1_650, abs=6), 50, 50, 50]
+    assert len(split.tested(experiment.draw.target)) == pytest.approx(1_200, abs=6)
     assert not set(rows) & set(split.test_rows)
+
+
+def test_the_copies_of_a_story_stay_on_one_side_of_the_split():
+    stories = np.arange(600) % 200
+    # Each copy has a word of its own, and a later year.
+    tokens = ["\t" + " ".join(f"{story}-{n}" for n in range(30)) + f" own{row}" for row, story in enumerate(stories)]
+    corpus = Corpus({"all": Documents.from_tokens(tokens)}, 2000 + np.arange(600) // 200, stories % 2, ("a", "b"))
+    split = corpus.split(0, 0.4)
+    assert not set(stories[split.rows]) & set(stories[split.test_rows])
+    assert (len(split.rows), len(split.test_rows)) == (360, 240)
+
+
+def test_a_category_written_to_one_form_is_still_both_trained_and_tested():
+    labels = np.arange(200) % 2
+    documents = Documents.from_tokens([["\train then sun", "\tshares rose today"][label] for label in labels])
+    split = Corpus({"all": documents}, np.full(200, 2000), labels, ("a", "b")).split(0, 0.4)
+    assert set(split.labels) == set(labels[split.test_rows]) == {0, 1}
 
 
 def test_a_draw_keeps_to_its_size_and_its_years():

@@ -9,9 +9,13 @@ import numpy as np
 import pandas as pd
 
 from driftcat.evaluation.harness import TokenisedArchive
+from driftcat.features.copies import story_of
 from driftcat.features.documents import Documents
 from driftcat.methods.contract import UNLABELLED
 from driftcat.model.period import Period
+
+# More look-alikes than this are written to one form, as weather reports are. Kept together, they could be a category.
+MOST_COPIES = 20
 
 
 class Draw(NamedTuple):
@@ -79,20 +83,24 @@ class Corpus:
     categories: tuple[str, ...]
 
     def split(self, seed: int, test_share: float) -> Split:
-        """Test articles are drawn without a look at any label."""
+        """Test articles are drawn without a look at any label. The copies of a story go where its first one goes."""
         order = np.random.default_rng(seed).permutation(len(self.years))
         places, sizes = _places(self.years[order])
-        tested = places < np.round(test_share * sizes)
-        rows = order[~tested]
-        return Split(self.documents, self.years, self.categories, rows, self.labels[rows], np.sort(order[tested]))
+        tested = np.isin(self._stories, order[places < np.round(test_share * sizes)])
+        rows = order[~tested[order]]
+        return Split(self.documents, self.years, self.categories, rows, self.labels[rows], np.flatnonzero(tested))
+
+    @cached_property
+    def _stories(self) -> np.ndarray:
+        stories = story_of(self.documents["all" if "all" in self.documents else "nouns"])
+        return np.where(np.bincount(stories)[stories] <= MOST_COPIES, stories, np.arange(len(stories)))
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
-        """For each kind of words, a digest that changes with any article's terms, year or label."""
+        """For each kind of words, a digest that changes with any article's terms, year, label or copies."""
+        common = self.categories, self.years, self.labels, self._stories
         return {
-            words: digest(
-                self.categories, d.terms.to_pylist(), d.term_ids, d.offsets, d.title_lengths, self.years, self.labels
-            )
+            words: digest(*common, d.terms.to_pylist(), d.term_ids, d.offsets, d.title_lengths)
             for words, d in self.documents.items()
         }
 
