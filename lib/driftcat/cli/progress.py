@@ -44,6 +44,9 @@ def quiet_interrupt() -> Iterator[None]:
         os.write(2, CLEAR_LINE.encode() * os.isatty(2) + INTERRUPTED)
         os._exit(128 + signal.SIGINT)
 
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
     previous = signal.signal(signal.SIGINT, stop)
     try:
         yield

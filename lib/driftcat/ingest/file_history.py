@@ -1,12 +1,12 @@
 """Remembering which files were read, so that a growing folder costs only its new files."""
 
-import hashlib
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
 from driftcat.ingest.screening import Source
 from driftcat.readers.listing import InputFile
+from driftcat.store.compatibility import reading_digest
 from driftcat.store.snapshot import Snapshot
 
 
@@ -19,11 +19,10 @@ class State(StrEnum):
 
 class FileHistory:
     def __init__(self, snapshot: Snapshot) -> None:
-        rows, settings = sorted(snapshot.rows("files"), key=lambda row: row["run"]), snapshot.settings
+        rows = sorted(snapshot.rows("files"), key=lambda row: row["run"])
         self._latest = {row["path"]: row for row in rows}
         self._run = snapshot.run.run
-        allowed = settings.categories.model_dump_json() if settings.categories.allowed else ""
-        self._reader = hashlib.sha256((settings.read.model_dump_json() + allowed).encode()).hexdigest()[:16]
+        self._reader = reading_digest(snapshot.settings)
 
     def to_read(self, files: Sequence[InputFile], retake: bool) -> list[InputFile]:
         return [file for file in files if self._needs_reading(file, retake)]
@@ -48,6 +47,6 @@ class FileHistory:
         known = self._latest.get(file.path)
         if known is None or known["stamp"] != file.stamp:
             return True
-        if retake and known["state"] == State.UNDONE:
-            return True
+        if known["state"] == State.UNDONE:
+            return retake
         return self.had_rejects(file.path) and (retake or known["reader"] != self._reader)

@@ -1,5 +1,7 @@
 """Checks that a run can go on with the store's tokens and models."""
 
+import hashlib
+
 from driftcat.errors import StoreError
 from driftcat.settings import Settings
 from driftcat.settings.loading import to_remember
@@ -46,3 +48,9 @@ def changes_models(stored: Run, settings: Settings) -> bool:
     del then["categories"]["allowed"], now["categories"]["allowed"]
     # The tokenizer is compared by content, so a dictionary may move.
     return any(then[name] != now[name] for name in now.keys() - SECTIONS_THAT_LEAVE_MODELS - {"text"})
+
+
+def reading_digest(settings: Settings) -> str:
+    """Changes with the settings that decide which records are rejected, but not when a release adds one."""
+    deciding = {"read", "categories"} if settings.categories.allowed else {"read"}
+    return hashlib.sha256(settings.model_dump_json(include=deciding, exclude_defaults=True).encode()).hexdigest()[:16]

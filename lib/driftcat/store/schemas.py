@@ -2,10 +2,6 @@
 
 import pyarrow as pa
 
-from driftcat.migrations import FORMAT
-
-FORMAT_VERSION = FORMAT
-
 SCHEMAS = {
     "articles": (
         "id string, date string, year int, run int, length int, content bigint, source string, "

@@ -92,7 +92,7 @@ class Store:
             frame = self.frame(table, version)
             return (frame.where(frame[column].isin(list(among))) if column else frame).toArrow()
         schema = arrow_schema(table)
-        parts = [schema.empty_table()]
+        parts = [pa.Table.from_batches([], schema)]
         for path in paths:
             try:
                 if column is None:

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from driftcat.migrations import FORMAT
 from driftcat.readers.records import CLEAR_LABEL
+from driftcat.store.compatibility import reading_digest
 from driftcat.store.damage import DamageError
 from driftcat.store.history import readable_runs, retained
 from driftcat.store.runs import Run
@@ -22,6 +23,10 @@ def upgrade(working: Transaction, written_by: Run) -> None:
             _drop_hidden_rows(working)
             _recover_sent_categories(working, written_by)
             _recover_undone_records(working, written_by)
+            if working.has("files"):
+                # Format 1 took its digest in another way, and every file with a reject would be read again.
+                digest = F.lit(reading_digest(Snapshot(working.store, written_by).settings))
+                working.overwrite("files", working.table("files").withColumn("reader", digest))
     working.run.format = FORMAT
 
 
