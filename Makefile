@@ -9,7 +9,7 @@ STORE ?= $(OUT)/$(if $(filter $(SAMPLE),$(INPUT)),sample-store,store)
 BUNDLE ?= dist/bundle
 export INPUT STORE OUT BUNDLE
 
-.PHONY: install run test test-kills test-cluster test-hub lint bundle bench
+.PHONY: install run test test-processes test-all lint docs bundle bench
 
 install: .venv/installed
 	@$(BIN)/python -m driftcat.runtime.jars
@@ -29,19 +29,21 @@ $(SAMPLE): | install
 test: install
 	$(BIN)/pytest $(ARGS)
 
-test-kills: install
-	$(BIN)/pytest -m kills $(ARGS)
+# The short forms of the tests that start drivers and clusters of their own, or download a model.
+test-processes: install
+	$(BIN)/pytest -m '(kills or cluster or hub) and not long' $(ARGS)
 
-test-cluster: install
-	$(BIN)/pytest -m cluster tests/cluster $(ARGS)
-
-test-hub: install
-	$(BIN)/pytest -m hub tests/encoder $(ARGS)
+test-all: install
+	$(BIN)/pytest -m '' $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+docs: install
+	$(BIN)/python scripts/reference.py
 
 bench: install
 	$(BIN)/python tests/benchmarks/speed.py "$(YARDSTICK)" "$$OUT/bench" $(ARGS)

@@ -14,6 +14,8 @@ from driftcat.store.store import Store
 from made_up_encoder import write_encoder
 
 pytestmark = pytest.mark.cluster
+# These share six submissions, one of which waits a minute for a dead writer.
+on_s3 = pytest.mark.long
 
 COMPARED = ("id", "date", "category", "confidence", "model", "reason")
 
@@ -48,11 +50,13 @@ def test_the_workers_own_python_has_no_driftcat(cluster):
         assert f"No module named '{module}'" in attempt.output
 
 
+@on_s3
 def test_a_dead_writer_does_not_block_the_next(first_build):
     assert "Its writer is gone" in first_build.build.output
     assert "Run 1:" in first_build.build.output
 
 
+@on_s3
 def test_a_second_writer_is_refused(first_build):
     assert "s3a://archive/store is busy" in first_build.second_writer.output
     assert "Traceback" not in first_build.second_writer.output
@@ -66,11 +70,13 @@ def executors_that_tokenised(events):
     return executors_that_ran(events, stages)
 
 
+@on_s3
 def test_both_executors_tokenise(reading, cluster):
     """A build writes other tables meanwhile, which can keep one executor busy. Nothing competes with `predict`."""
     assert 2 in [len(executors_that_tokenised(cluster.events(name))) for name in ("first-build", "reading")]
 
 
+@on_s3
 def test_both_executors_boost(first_build, cluster):
     events = cluster.events("first-build")
     stages = [event["Stage Info"] for event in of_kind(events, "StageCompleted")]
@@ -78,32 +84,38 @@ def test_both_executors_boost(first_build, cluster):
     assert len(executors_that_ran(events, fits)) == 2
 
 
+@on_s3
 def test_compiled_code_is_kept_outside_the_environment(first_build, cluster):
     caches = list((cluster.folder / "work").rglob("*.nbi"))
     assert caches
     assert all("numba-cache" in path.parts for path in caches)
 
 
+@on_s3
 def test_a_night_reads_only_the_new_file_and_frees_the_store(night, s3):
     assert "Run 2: 151 records read" in night.output
     assert "150 new articles, 1 corrected" in night.output
     assert s3.get("store/_lock") is None
 
 
+@on_s3
 def test_predictions_on_s3_equal_local_modes(reading, s3, local):
     assert answers_in_file(s3.get("out/predictions.jsonl")) == answers_in_store(local / "store")
 
 
+@on_s3
 def test_predict_on_s3_equals_local_modes(reading, s3, local):
     assert answers_in_file(s3.get("out/predicted.jsonl")) == answers_in_file((local / "predicted.jsonl").read_bytes())
 
 
+@on_s3
 def test_status_on_s3_shows_no_trace_of_the_other_writers(reading):
     status, _ = json.JSONDecoder().raw_decode(reading.output[reading.output.index("{\n") :])
     assert status["articles"] == 1200
     assert [run["outcome"] for run in status["runs"]] == ["complete", "complete"]
 
 
+@on_s3
 def test_credentials_reach_no_table_report_or_log(reading, s3, cluster):
     parts = [key for key in s3.keys_in("store/runs") if key.endswith(".parquet")]
     texts = {key: str(pq.read_table(pa.BufferReader(s3.get(key))).to_pylist()) for key in parts}

@@ -24,7 +24,7 @@ def busy_night(tmp_path):
     return write_jsonl(tmp_path / "night.jsonl", [*new_articles(10), *labelled, *odd])
 
 
-@pytest.fixture(params=["first build", "night"])
+@pytest.fixture(params=[pytest.param("first build", marks=pytest.mark.long), "night"])
 def job(request, first_build, tmp_path, busy_night):
     """The input, a way to lay out the store as it was before the run, and what it showed then."""
     if request.param == "first build":
@@ -49,6 +49,7 @@ def test_a_failure_before_publishing_is_recorded_and_undone(store, busy_night, m
 
 
 @pytest.mark.kills
+@pytest.mark.long
 def test_a_stop_after_any_commit(job, tmp_path, monkeypatch):
     feed, lay_out, before = job
     store, stops, one_at_a_time, commit = lay_out("store"), [], threading.Lock(), Transaction._commit
@@ -101,7 +102,7 @@ def test_sigkill_at_random_moments(job):
 
 
 @pytest.mark.kills
-@pytest.mark.parametrize("spare_kilobytes", [0, 150])
+@pytest.mark.parametrize("spare_kilobytes", [pytest.param(0, marks=pytest.mark.long), 150])
 def test_a_full_disk(first_build, busy_night, tmp_path, spare_kilobytes):
     disk = tmp_path / "disk"
     disk.mkdir()
