@@ -22,7 +22,7 @@ KINDS = {"integer": "whole number", "string": "text", "boolean": "`true` or `fal
 
 def commands_page() -> Iterator[str]:
     yield "# Commands"
-    yield "`driftcat COMMAND --help` prints the same. On a cluster, `spark-submit jobs/command.py COMMAND` runs any of them."
+    yield "`driftcat COMMAND --help` prints the same. On a cluster, use `spark-submit jobs/command.py COMMAND`."
     summaries = [(f"[`{name}`](#{name})", each.get_short_help_str(200)) for name, each in main.commands.items()]
     yield table(("Command", "What it does"), summaries)
     yield "Every command takes these options, and exits with [status 0, 1 or 2](operating.md#exit-status)."
