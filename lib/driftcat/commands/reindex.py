@@ -26,8 +26,9 @@ from driftcat.store.runs import Run
 from driftcat.store.store import Store
 from driftcat.store.transaction import Transaction
 from driftcat.text.versions import tokenizer_identity
+from driftcat.training.refit import check_categories
 from driftcat.training.term_counts import count_terms, summed
-from driftcat.training.update import check_categories, update_models
+from driftcat.training.update import update_models, warn_of_held_back
 
 COUNTS = (
     "files_read",
@@ -94,7 +95,11 @@ def reindex(
             _tokenise_again(working)
         with working.step("reading"):
             intake = read_input(working, inputs, retake)
-        _check_labels(working, intake.labels)
+        if not previous.run:
+            # Said now, and not after the whole archive has been tokenised.
+            check_categories(
+                sorted({name for name in category_map(intake.labels, settings.categories).values() if name})
+            )
         edits = apply_records(working, intake.records) if intake.records is not None else None
         if intake.records is not None and intake.has_bare_labels:
             _check_overruled(working, intake.records)
@@ -104,17 +109,10 @@ def reindex(
             update_models(working, refit_all, accept)
             with working.step("scoring"):
                 update_predictions(working, edits)
+        else:
+            warn_of_held_back(working)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
-
-
-def _check_labels(working: Transaction, labels: set[str]) -> None:
-    known = set(working.run.archive.get("label_names", []))
-    if not working.before.run.run:
-        # Said now, and not after the whole archive has been tokenised.
-        check_categories(sorted({name for name in category_map(labels, working.settings.categories).values() if name}))
-    elif unseen := sorted(labels - known):
-        working.warn(f"Categories never seen before: {named(unseen)}. If one was renamed, see categories.rename.")
 
 
 def _check_overruled(working: Transaction, records: DataFrame) -> None:
