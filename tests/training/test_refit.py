@@ -175,3 +175,19 @@ def test_labels_that_were_asked_for_are_never_sampled_away(store):
     store.night(files={"sheet.xlsx": true(sheet)}, picked_by=dict.fromkeys(sheet, "random"), full=True)
     # A few of the sample's articles are so alike that they count as one story.
     assert len(set(sheet) - {row["id"] for row in store.held_out(RECENT_YEARS)}) < 5
+
+
+@pytest.mark.parametrize("filled_in", ["all rows", "the mistakes", "one category"])
+def test_a_sheets_random_rows_measure_quality_only_if_it_was_filled_in_evenly(tokens, filled_in):
+    store = built(tokens, true(OLD))
+    is_wrong, is_sports = store.predict(UNLABELLED)[0] != TRUTH[UNLABELLED], TRUTH[UNLABELLED] == "sports"
+    rows = {"all rows": UNLABELLED[::8], "the mistakes": UNLABELLED[is_wrong], "one category": UNLABELLED[is_sports]}
+    run = store.night(files={"sheet.xlsx": true(rows[filled_in])}, picked_by=dict.fromkeys(UNLABELLED, "random"))
+    assert run.models[-1].choices["teaching_only_labels"] == (0 if filled_in == "all rows" else len(rows[filled_in]))
+
+
+def test_an_archive_with_a_file_for_each_category_is_representative(tokens):
+    store = MemoryStore(Documents.from_tokens(tokens), YEARS, SETTINGS)
+    labelled = IDS[IS_LABELLED]
+    run = store.night(IDS, {f"{name}.csv": true(labelled[TRUTH[labelled] == name]) for name in CATEGORIES})
+    assert run.models[-1].held_out_labels == len(RECENT)

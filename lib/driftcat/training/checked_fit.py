@@ -12,7 +12,7 @@ from driftcat.model.period import years_by_period
 from driftcat.store.runs import ModelRecord
 from driftcat.training.checks.new_labels import Screening, screen_labels
 from driftcat.training.checks.new_models import Comparison, ModelCheck
-from driftcat.training.checks.representative import representative_labels
+from driftcat.training.checks.representative import with_labels_sorted_out
 from driftcat.training.refit import TrainingStore
 from driftcat.training.refit_plan import RefitPlan
 
@@ -32,8 +32,7 @@ class CheckedFit:
         if screening.refused:
             self._store.forget_published(screening.refused)
             self._sample = self._store.sample(self._archive, sorted(self._plan.due))
-        representative = representative_labels(self._sample, self._plan.periods, self._archive)
-        self._sample = self._sample.with_representative(representative)
+        self._sample = with_labels_sorted_out(self._sample, self._plan.periods, self._archive)
         fits = self._store.fit(self._sample, sorted(self._plan.due))
 
         staying = {}

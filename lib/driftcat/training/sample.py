@@ -1,7 +1,7 @@
 """The training sample, with where each of its labels came from."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -31,10 +31,6 @@ class Sample:
         years = rows["year"].to_numpy().astype(np.int64)
         training = TrainingSet(documents, years, labels, np.zeros(len(rows), bool), categories, counts)
         return cls(training, rows.select(["id", *cls.COLUMNS]).to_pandas())
-
-    def with_representative(self, representative: np.ndarray) -> Self:
-        biased = (self.training.labels >= 0) & ~representative & self.origins.picked_by.isna().to_numpy()
-        return replace(self, training=replace(self.training, representative=representative, biased=biased))
 
     def names(self, labels: np.ndarray) -> np.ndarray:
         return np.array([*self.training.categories, None], object)[labels]

@@ -30,7 +30,7 @@ SURE = 0.8
 # A period with labels of its own measures it instead.
 UNVALIDATED_SHIFT = 1 / 3
 # Biased labels overturn an earlier guess only by this much in log-odds. Less may be their bias alone.
-DECISIVE = 1.5
+DECISIVE = 2.0
 # Other years are suspected of contradicting a period if they alone reach under this part of its held-out accuracy.
 SUSPECT = 0.75
 _NO_ROWS = np.zeros(0, np.int64)

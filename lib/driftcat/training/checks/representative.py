@@ -1,6 +1,7 @@
 """Which labels are a representative sample of their period. Only those set shares, confidence and reported quality."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -28,30 +29,30 @@ FEWEST_GUESSED, MOST_GUESSED, TEACHERS = 100, 2_000, 200
 FEWEST_TEACHERS = 5
 
 
-def representative_labels(sample: Sample, periods: Sequence[Period], archive: ArchiveCounts) -> np.ndarray:
-    """A mask over the sample. `periods` are all of the archive's."""
-    training, picked_by = sample.training, sample.origins.picked_by
+def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: ArchiveCounts) -> Sample:
+    """The sample with its `representative` and `biased` labels marked. `periods` are all of the archive's."""
+    training = sample.training
     census_years = [
         year
         for year, articles in archive.articles.items()
         if articles >= FEWEST_IN_A_CENSUS and archive.labels[year] >= WELL_LABELLED * articles
     ]
-    unasked = (training.labels >= 0) & picked_by.isna().to_numpy()
-    in_census = np.isin(training.years, census_years)
-    representative = (unasked & in_census) | ((training.labels >= 0) & (picked_by == "random").to_numpy())
-
-    owners = nearest_period(periods, training.years)
+    labelled, owners = training.labels >= 0, nearest_period(periods, training.years)
+    in_doubt, biased = labelled & ~np.isin(training.years, census_years), np.zeros(len(labelled), bool)
     for position, period in enumerate(periods):
-        rows = np.flatnonzero(unasked & ~in_census & (owners == position))
-        mix, narrow = _CategoryMix(training, period, rows), np.zeros(len(owners), bool)
+        rows = np.flatnonzero(in_doubt & (owners == position))
+        mix, narrow = _CategoryMix(training, period, rows), np.zeros(len(labelled), bool)
         for group in sample.grouped(rows, FEWEST_IN_A_GROUP):
-            if not _follows_the_model(sample, group):
-                (narrow if mix.is_narrow(group) else representative)[group] = True
+            biased[group] = _follows_the_model(sample, group)
+            narrow[group] = not biased[group[0]] and mix.is_narrow(group)
         # An archive may come as one file for each category.
-        if narrow.any() and not mix.is_narrow(np.flatnonzero(narrow)):
-            representative |= narrow
-    # Among a handful of labels every group looks narrow, and there is nothing better to go by.
-    return representative if representative.any() else training.labels >= 0
+        if narrow.any() and mix.is_narrow(np.flatnonzero(narrow)):
+            biased |= narrow
+    # Among a handful of labels every group may look narrow, and there is nothing better to go by.
+    if np.array_equal(biased, labelled):
+        biased[:] = False
+    representative = labelled & ~biased & (sample.origins.picked_by != "model").to_numpy()
+    return replace(sample, training=replace(training, representative=representative, biased=biased))
 
 
 def _follows_the_model(sample: Sample, group: np.ndarray) -> bool:
@@ -61,9 +62,14 @@ def _follows_the_model(sample: Sample, group: np.ndarray) -> bool:
     confidence = origins.published_confidence.to_numpy(float)[known]
     agreed = np.sum(origins.published.to_numpy()[known] == sample.names(sample.training.labels[group[known]]))
     expected, spread = confidence.sum(), np.sqrt(confidence @ (1 - confidence))
-    are_corrections = agreed < max(HARDLY_EVER * expected, min(SELDOM * expected, expected - STANDARD_ERRORS * spread))
+    if agreed < HARDLY_EVER * expected:
+        return True
+    # A sheet's rows were not chosen by a person, who can only have left out those that looked right.
+    if origins.picked_by.notna().all():
+        return False
+    are_partly_corrections = agreed < min(SELDOM * expected, expected - STANDARD_ERRORS * spread)
     are_confirmations = agreed == len(confidence) and agreed - expected >= EXPECTED_ERRORS
-    return bool(are_corrections or are_confirmations)
+    return bool(are_partly_corrections or are_confirmations)
 
 
 class _CategoryMix:
