@@ -109,6 +109,9 @@ class MemoryStore:
     def held_out(self, period):
         return self._held_out[period]
 
+    def record_published(self, rows):
+        self.labels.loc[rows.id, rows.columns[1:]] = rows.iloc[:, 1:].to_numpy()
+
     def forget_published(self, batches):
         self.labels.loc[self._in_batches(batches), ["published", "published_confidence"]] = None
 

@@ -211,3 +211,10 @@ def test_a_period_gets_the_same_bytes_alone_or_with_others(few):
     settings = Settings(adaptive=AdaptiveSettings(topic_labels=False))
     _, together = adaptive.fit(training, [Period(OLD, OLD), Period(NEW, NEW)], settings, InlineCluster())
     assert together.model.to_bytes() == alone.model.to_bytes()
+
+
+def test_a_thin_labelled_year_does_not_validate_the_unlabelled_years_that_share_its_period():
+    training = training_set(articles(OLD - 1, [100] * 4) + articles(OLD, [15] * 4) + hidden(POOL))
+    settings = Settings(adaptive=AdaptiveSettings(topic_labels=False))
+    [fitted] = adaptive.fit(training, [Period(OLD, NEW)], settings, InlineCluster())
+    assert (fitted.choices["calibrated_on"], len(fitted.held_out.rows)) == ("other years", 0)

@@ -10,6 +10,7 @@ from driftcat.model.period import Period
 from driftcat.sample import sample_articles
 from driftcat.sample.vocabulary import CATEGORIES
 from driftcat.settings import Settings
+from driftcat.settings.job import PeriodSettings
 from driftcat.text.tokenizer import tokenizer_for
 from memory_store import MemoryStore
 
@@ -117,11 +118,20 @@ def test_accepted_labels_are_followed_from_then_on(store, at_once):
     assert accuracy(store, rotated(UNLABELLED[1::2])) > 0.9
 
 
-def test_the_check_runs_when_a_period_splits(tokens):
+def test_the_checks_run_when_a_period_splits(tokens):
     store = built(tokens, true(OLD), OLD)
     run = store.night(np.setdiff1d(IDS, OLD), {"desk.csv": swapped(UNLABELLED[::2])})
-    assert "desk.csv" in run.warnings[0] and "fell from" in run.warnings[0]
-    assert run.models[-1].period == RECENT_YEARS
+    assert "desk.csv (run 2) are held back, because they seem to swap economy, sports" in run.warnings[0]
+    assert run.models[-1].period == RECENT_YEARS and accuracy(store) > 0.9
+
+
+def test_a_model_that_fails_on_the_labels_of_the_period_it_splits_from_is_not_used(tokens):
+    first, second = (IDS[YEARS[IDS] == year] for year in (2024, 2025))
+    store = built(tokens, true([*OLD, *first[::2], *second[::2]]))
+    store.settings = SETTINGS.model_copy(update={"periods": PeriodSettings(min_articles=200)})
+    merged = {article: "society" for article in second if TRUTH[article] in ("society", "politics", "science")}
+    run = store.night(files={"desk.csv": merged})
+    assert "desk.csv" in run.warnings[0] and "model of 2025 fell from" in run.warnings[0]
 
 
 def test_a_new_subject_that_no_model_foresaw_is_learnt_without_a_word(tokens):
@@ -191,3 +201,10 @@ def test_an_archive_with_a_file_for_each_category_is_representative(tokens):
     labelled = IDS[IS_LABELLED]
     run = store.night(IDS, {f"{name}.csv": true(labelled[TRUTH[labelled] == name]) for name in CATEGORIES})
     assert run.models[-1].held_out_labels == len(RECENT)
+
+
+def test_corrections_that_come_with_their_articles_are_known_for_what_they_are_in_later_fits_too(tokens):
+    store = built(tokens, true(OLD))
+    mistakes = LATER_IDS[store.predict(LATER_IDS)[0] != TRUTH[LATER_IDS]]
+    for night in ({"articles": mistakes, "files": {"fixed.jsonl": true(mistakes)}}, {"full": True}):
+        assert store.night(**night).models[-1].choices["teaching_only_labels"] == len(mistakes) >= 20

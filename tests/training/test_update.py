@@ -2,8 +2,10 @@
 
 import random
 
+import pytest
+
 from driftcat.sample import sample_articles
-from support import ARCHIVE, by_id, driftcat, published, write_jsonl
+from support import ARCHIVE, by_id, driftcat, published, read_jsonl, write_jsonl
 
 TRUTH = {article["id"]: article["category"] for article in sample_articles(per_year=260, all_labelled=True)}
 UNLABELLED = [article["id"] for article in ARCHIVE if not article["category"]]
@@ -33,3 +35,25 @@ def test_a_shuffled_file_is_held_back_beside_a_good_one_and_a_typo_until_it_is_a
     said = driftcat("reindex", "--accept", "--store", store).stderr
     assert "held back" not in said and not published(store).run.held_back
     assert by_id(store, "held_out", "label").keys() & set(bad)
+
+
+@pytest.mark.long
+def test_corrections_sent_with_their_articles_measure_nothing_and_cost_no_period_its_held_out_rows(spark, tmp_path):
+    """The first period has no held-out rows of its own, which once made Spark drop those of the later ones."""
+    articles, store = sample_articles(all_labelled=True), tmp_path / "store"
+    archive = [row | {"category": None} if not "2020" <= row["date"] < "2023" else row for row in articles]
+    driftcat("reindex", write_jsonl(tmp_path / "archive.jsonl", archive), "--store", store)
+    assert set(by_id(store, "held_out", "period").values()) == {"2020-2022"}
+
+    later = [row for row in sample_articles(seed=1, all_labelled=True) if row["date"] >= "2023"]
+    driftcat(
+        "predict", write_jsonl(tmp_path / "later.jsonl", later), "--store", store, "--output", tmp_path / "out.jsonl"
+    )
+    said = {row["id"]: row["category"] for row in read_jsonl(tmp_path / "out.jsonl")}
+    mistakes = [row for row in later if row["category"] != said[row["id"]]]
+    driftcat("reindex", write_jsonl(tmp_path / "fixed.jsonl", mistakes), "--store", store)
+
+    assert published(store).run.models[-1].choices["teaching_only_labels"] == len(mistakes) >= 20
+    recorded = {article: name for article, name in by_id(store, "labels", "published").items() if name}
+    assert recorded == {row["id"]: said[row["id"]] for row in mistakes}
+    assert set(by_id(store, "held_out", "period").values()) == {"2020-2022"}

@@ -8,11 +8,11 @@ import numpy as np
 from driftcat.learners.f_scores import f_scores
 from driftcat.methods.archive_counts import ArchiveCounts, Batch
 from driftcat.methods.contract import Fit
-from driftcat.model.period import years_by_period
+from driftcat.model.period import nearest_period, years_by_period
 from driftcat.store.runs import ModelRecord
 from driftcat.training.checks.new_labels import Screening, screen_labels
 from driftcat.training.checks.new_models import Comparison, ModelCheck
-from driftcat.training.checks.representative import with_labels_sorted_out
+from driftcat.training.checks.representative import census_years, with_labels_sorted_out
 from driftcat.training.refit import TrainingStore
 from driftcat.training.refit_plan import RefitPlan
 
@@ -21,6 +21,7 @@ class CheckedFit:
     def __init__(self, store: TrainingStore, archive: ArchiveCounts, plan: RefitPlan, accept: bool) -> None:
         self._store, self._run, self._archive, self._plan, self._accept = store, store.run, archive, plan, accept
         self._model_of, self._held_out_of = cache(store.model), cache(store.held_out)
+        self._periods_in_use = [model.period for model in self._run.models]
         self._years = years_by_period(plan.periods, archive.articles)
         self._sample = store.sample(archive, sorted(plan.due))
 
@@ -32,7 +33,7 @@ class CheckedFit:
         if screening.refused:
             self._store.forget_published(screening.refused)
             self._sample = self._store.sample(self._archive, sorted(self._plan.due))
-        self._sample = with_labels_sorted_out(self._sample, self._plan.periods, self._archive)
+        self._sort_out_labels()
         fits = self._store.fit(self._sample, sorted(self._plan.due))
 
         staying = {}
@@ -51,13 +52,31 @@ class CheckedFit:
         return {}
 
     def _screen(self) -> Screening:
-        """Every fit samples all years, so the labels that came before the last one have been looked at."""
+        return screen_labels(self._sample, self._new_labels(), self._periods_in_use, self._model_of)
+
+    def _new_labels(self) -> np.ndarray:
+        """A mask. Every fit samples all years, so the labels that came before the last one have been looked at."""
         # When everything is fitted afresh, the old models may not even read today's terms.
         if not any(self._plan.due.values()):
-            return Screening()
-        models = self._run.models
-        new = self._sample.labelled_after(max(model.checked_run for model in models))
-        return screen_labels(self._sample, new, [model.period for model in models], self._model_of)
+            return np.zeros(len(self._sample.origins), bool)
+        return self._sample.labelled_after(max(model.checked_run for model in self._run.models))
+
+    def _sort_out_labels(self) -> None:
+        """A correction may come with its article, from someone who saw `predict` get it wrong.
+
+        So a new label with no record of what was published is set against the model in use. If it proves biased, the
+        record is stored, since no later model can give it.
+        """
+        sample, origins, years = self._sample, self._sample.origins, self._sample.training.years
+        unrecorded = origins.published.isna().to_numpy() & ~np.isin(years, census_years(self._archive))
+        rows = np.flatnonzero(self._new_labels() & unrecorded & (not self._accept))
+        owners = nearest_period(self._periods_in_use, years[rows]) if len(rows) else rows
+        for owner in np.unique(owners):
+            own, model = rows[owners == owner], self._model_of(self._periods_in_use[owner])
+            origins.loc[own, "published"], origins.loc[own, "published_confidence"] = sample.classified(model, own)
+        self._sample = with_labels_sorted_out(sample, self._plan.periods, self._archive)
+        if len(biased := rows[np.asarray(self._sample.training.biased)[rows]]):
+            self._store.record_published(origins.loc[biased, ["id", "published", "published_confidence"]])
 
     def _suspects(self, fit: Fit, current: ModelRecord, doubtful: np.ndarray) -> np.ndarray:
         """The rows whose labels are to blame if the fit does harm."""
@@ -68,7 +87,7 @@ class CheckedFit:
     def _keep(self, fits: list[Fit], staying: list[tuple[ModelRecord, Comparison]]) -> None:
         """A model that stays does so for all its years, also those that would have been split off."""
         kept = {model.period: model for model in self._plan.kept}
-        old_years = years_by_period([model.period for model in self._run.models], self._archive.articles)
+        old_years = years_by_period(self._periods_in_use, self._archive.articles)
         for model, loss in staying:
             self._run.warnings.append(
                 f"Kept the old model of {model.period}: the new one was clearly worse. Accuracy fell {loss} held-out "

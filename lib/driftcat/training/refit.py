@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Protocol
 
+import pandas as pd
+
 from driftcat.errors import InputError
 from driftcat.methods.archive_counts import ArchiveCounts, Batch
 from driftcat.methods.contract import Fit
@@ -39,6 +41,9 @@ class TrainingStore(Protocol):
 
     def held_out(self, period: Period) -> list[dict[str, Any]]:
         """The `id`, `label` and `guess` of a model's held-out labels."""
+
+    def record_published(self, rows: pd.DataFrame) -> None:
+        """Set `published` and `published_confidence` for the labels with these `id`s."""
 
     def forget_published(self, batches: Collection[Batch]) -> None:
         """Clear the record of what was published when these labels came, so that none passes for a correction."""

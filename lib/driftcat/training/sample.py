@@ -13,6 +13,7 @@ from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.methods.archive_counts import Batch
 from driftcat.methods.contract import UNLABELLED, TrainingSet
+from driftcat.model.period_model import PeriodModel
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,15 @@ class Sample:
         labels = pc.index_in(rows["category"], pa.array(categories)).fill_null(UNLABELLED).to_numpy().astype(np.int64)
         years = rows["year"].to_numpy().astype(np.int64)
         training = TrainingSet(documents, years, labels, np.zeros(len(rows), bool), categories, counts)
-        return cls(training, rows.select(["id", *cls.COLUMNS]).to_pandas())
+        origins = (
+            rows.select(["id", *cls.COLUMNS]).to_pandas().astype({"published": object, "published_confidence": float})
+        )
+        return cls(training, origins)
+
+    def classified(self, model: PeriodModel, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The names of the categories that a model gives these rows, and its confidence."""
+        labels, confidence = model.classify(self.training.documents.take(rows).compacted())
+        return np.array([*model.categories, None], object)[labels], confidence
 
     def names(self, labels: np.ndarray) -> np.ndarray:
         return np.array([*self.training.categories, None], object)[labels]

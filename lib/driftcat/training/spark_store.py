@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from driftcat.features.documents import Documents
 from driftcat.methods import method_named
@@ -25,6 +26,8 @@ from driftcat.training.sampling import collect_sample, sampled
 from driftcat.training.saving import save_fits
 from driftcat.training.spark_cluster import SparkCluster
 from driftcat.training.term_counts import collect_counts
+
+PUBLISHED = "id string, published string, published_confidence double"
 
 
 class SparkStore:
@@ -65,12 +68,13 @@ class SparkStore:
     def held_out(self, period: Period) -> list[dict[str, Any]]:
         return self._working.rows("held_out", "period", [str(period)])
 
+    def record_published(self, rows: pd.DataFrame) -> None:
+        published = self._working.spark.createDataFrame(pa.Table.from_pandas(rows, preserve_index=False), PUBLISHED)
+        self._replace_published(published)
+
     def forget_published(self, batches: Collection[Batch]) -> None:
-        labels = self._working.table("labels").where(in_batches(batches))
-        cleared = {
-            name: F.lit(None).cast(labels.schema[name].dataType) for name in ("published", "published_confidence")
-        }
-        self._working.replace("labels", labels.select("id"), labels.withColumns(cleared))
+        ids = self._working.table("labels").where(in_batches(batches))
+        self._replace_published(ids.selectExpr("id", "string(NULL) published", "double(NULL) published_confidence"))
 
     def save(self, fits: Sequence[Fit], kept: Sequence[ModelRecord], sample: Sample) -> None:
         with self._working.step("storing models"):
@@ -89,6 +93,10 @@ class SparkStore:
             encode_missing(working, unlabelled if also is None else unlabelled.union(also))
         self.run.counts["encoded"] += encoded
         self._has_encoded = True
+
+    def _replace_published(self, published: DataFrame) -> None:
+        labels = self._working.table("labels").drop("published", "published_confidence")
+        self._working.replace("labels", published.select("id"), labels.join(published, "id"))
 
     def _held_back_articles(self) -> DataFrame | None:
         if not self.run.held_back:

@@ -7,6 +7,7 @@ import numpy as np
 
 from driftcat.features.copies import one_per_story
 from driftcat.methods.contract import UNLABELLED, TrainingSet
+from driftcat.methods.periods import WELL_LABELLED
 from driftcat.model.period import Period
 from driftcat.settings.adaptive import AdaptiveSettings
 
@@ -53,7 +54,8 @@ class Target:
     @classmethod
     def of(cls, training: TrainingSet, period: Period, has_terms: np.ndarray) -> Self:
         distances, labels = period.distance(training.years), np.where(has_terms, training.labels, UNLABELLED)
-        own, labelled, categories = distances == 0, labels >= 0, len(training.categories)
+        labelled, categories = labels >= 0, len(training.categories)
+        own = _own_rows(distances == 0, training.years, labelled)
         nearness = 1 / np.maximum(distances, 1)
         if (labelled & ~own).any():
             nearness[~own] /= nearness[labelled & ~own].mean()
@@ -118,6 +120,13 @@ class Target:
         return replace(
             self, labels=labels, representative=self.representative & ~dropped, biased=self.biased & ~dropped
         )
+
+
+def _own_rows(inside: np.ndarray, years: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """A thin, well-labelled year may share a period with unlabelled ones. Its labels are no sample of those."""
+    sizes, labels = (np.bincount(years[inside], weights) for weights in (None, labelled[inside]))
+    well_labelled = inside & labelled & np.isin(years, np.flatnonzero(labels >= WELL_LABELLED * sizes))
+    return inside & ~well_labelled if 2 * well_labelled.sum() < inside.sum() else inside
 
 
 def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray) -> list[np.ndarray]:

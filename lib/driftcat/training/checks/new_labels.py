@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from driftcat.errors import named
 from driftcat.features.copies import one_per_story, story_of
 from driftcat.methods.archive_counts import Batch
 from driftcat.model.period import Period, nearest_period
@@ -18,6 +18,8 @@ from driftcat.training.sample import Sample
 FEWEST_TESTED, MOST_TESTED = 20, 1_000
 # A model bears labels out if it agrees with them beyond chance, or ranks those it disagrees with well above the middle.
 LEAST_KAPPA, LEAST_PERCENTILE = 0.15, 0.6
+# Two categories have been swapped if a model gives this share of each one's articles to the other, and this many.
+SWAPPED_SHARE, FEWEST_SWAPPED = 0.5, 8
 # Labels of a few categories that no model bears out may be a real change, if they foretell each other this often.
 LEARNABLE = 0.7
 # A batch is taken to be of one category if that has this share of it.
@@ -32,18 +34,6 @@ class Screening:
     doubtful: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
-class _Support(NamedTuple):
-    """How a model in use sees some labels."""
-
-    agreement: float
-    chance: float
-    percentile: float
-
-    @property
-    def is_enough(self) -> bool:
-        return _beats_chance(self.agreement, self.chance) or self.percentile >= LEAST_PERCENTILE
-
-
 def screen_labels(
     sample: Sample, new: np.ndarray, periods: Sequence[Period], model_of: Callable[[Period], PeriodModel]
 ) -> Screening:
@@ -56,21 +46,71 @@ def screen_labels(
         if len(tested) < FEWEST_TESTED:
             continue
         others = _others_nearby(sample, group)
-        support = _support(model_of(own), sample, tested, others)
+        opinion = _Opinion(model_of(own), sample, tested, others)
         # Old years may be relabelled to match the new ones, against all that their own model has learnt.
-        if support.is_enough or _support(model_of(max(periods)), sample, tested, others).is_enough:
+        if opinion.bears_out() or _Opinion(model_of(max(periods)), sample, tested, others).bears_out():
             continue
         learnt, by_chance = _learnt_share(sample, tested, others)
-        if learnt >= LEARNABLE and len(np.unique(training.labels[tested])) <= len(training.categories) / 2:
+        if swapped := opinion.swapped():
+            reason = f"they seem to swap {named(swapped)}"
+        elif learnt >= LEARNABLE and len(np.unique(training.labels[tested])) <= len(training.categories) / 2:
             screening.doubtful = np.union1d(screening.doubtful, group)
             continue
-        fault = "contradict the earlier labels" if _beats_chance(learnt, by_chance) else "cannot be learnt"
-        reason = (
-            f"they {fault}: of {len(tested):,} tested, the model in use agrees with {support.agreement:.0%} (chance: "
-            f"{support.chance:.0%}), and one trained on the rest of them with {learnt:.0%} (chance: {by_chance:.0%})"
+        else:
+            reason = (
+                "they contradict the earlier labels" if _beats_chance(learnt, by_chance) else "they cannot be learnt"
+            )
+        reason += (
+            f": of {len(tested):,} tested, the model in use agrees with {opinion.agreement:.0%} (chance: "
+            f"{opinion.chance:.0%}), and one trained on the rest of them with {learnt:.0%} (chance: {by_chance:.0%})"
         )
         screening.refused |= dict.fromkeys(sample.batches(group), reason)
     return screening
+
+
+class _Opinion:
+    """How a model in use sees some labels. `others` are articles to compare theirs with."""
+
+    def __init__(self, model: PeriodModel, sample: Sample, tested: np.ndarray, others: np.ndarray) -> None:
+        labels = pd.Index(model.categories).get_indexer(sample.names(sample.training.labels[tested]))
+        self._labels, self._categories = labels[labels >= 0], model.categories
+        rows = np.concatenate([tested[labels >= 0], others])
+        self._probabilities = model.probabilities(sample.training.documents.take(rows).compacted())
+        self._all_guesses = self._probabilities.argmax(axis=1)
+        self._guesses = self._all_guesses[: len(self._labels)]
+        guessed_shares = np.bincount(self._all_guesses, minlength=len(model.categories)) / len(rows)
+        self.agreement = np.sum(self._guesses == self._labels) / max(1, len(self._labels))
+        self.chance = guessed_shares[self._labels].sum() / max(1, len(self._labels))
+
+    def bears_out(self) -> bool:
+        if not len(self._labels) or self.swapped():
+            return False
+        return _beats_chance(self.agreement, self.chance) or self._percentile_of_misses() >= LEAST_PERCENTILE
+
+    def swapped(self) -> list[str]:
+        """Corrections also go both ways between two like categories, but then the other labels disagree as well."""
+        count = len(self._categories)
+        pairs = np.bincount(self._labels * count + self._guesses, minlength=count**2).reshape(count, count)
+        moved = pairs >= np.maximum(FEWEST_SWAPPED, SWAPPED_SHARE * pairs.sum(axis=1, keepdims=True))
+        is_swapped = np.any(moved & moved.T & ~np.eye(count, dtype=bool), axis=1)
+        rest = pairs[~is_swapped].sum()
+        if not rest or not _beats_chance(pairs.diagonal()[~is_swapped].sum() / rest, 1 / count):
+            return []
+        return [name for name, swapped in zip(self._categories, is_swapped, strict=True) if swapped]
+
+    def _percentile_of_misses(self) -> float:
+        """A true correction is one that the model came near to making: more so than on other articles."""
+        probabilities, guesses = self._probabilities.copy(), self._all_guesses
+        if len(self._categories) > 2:
+            # Shares of what the first choice leaves, so that articles which the model is sure of compare with the rest.
+            probabilities[np.arange(len(guesses)), guesses] = 0
+            probabilities /= probabilities.sum(axis=1, keepdims=True) + 1e-300
+        missed = np.flatnonzero(self._guesses != self._labels)
+        percentiles = [
+            np.mean(probabilities[guesses != label, label] < probabilities[row, label])
+            for row, label in zip(missed, self._labels[missed], strict=True)
+        ]
+        return float(np.mean(percentiles))
 
 
 def _others_nearby(sample: Sample, group: np.ndarray) -> np.ndarray:
@@ -80,28 +120,6 @@ def _others_nearby(sample: Sample, group: np.ndarray) -> np.ndarray:
     distances = Period(years[group].min(), years[group].max()).distance(years[others])
     wanted = np.clip(np.sum(distances == 0), 5 * FEWEST_TESTED, MOST_TESTED)
     return others[np.argsort(distances, kind="stable")[:wanted]]
-
-
-def _support(model: PeriodModel, sample: Sample, tested: np.ndarray, others: np.ndarray) -> _Support:
-    """A true correction is one that the model came near to making: of its second choices, it is among the likelier."""
-    labels = pd.Index(model.categories).get_indexer(sample.names(sample.training.labels[tested]))
-    tested, labels = tested[labels >= 0], labels[labels >= 0]
-    if not len(tested):
-        return _Support(0, 0, 0)
-    probabilities = model.probabilities(sample.training.documents.take(np.concatenate([tested, others])).compacted())
-    guesses = probabilities.argmax(axis=1)
-    if len(model.categories) > 2:
-        # Shares of what the first choice leaves, so that articles which the model is sure of compare with the rest.
-        probabilities[np.arange(len(guesses)), guesses] = 0
-        probabilities /= probabilities.sum(axis=1, keepdims=True) + 1e-300
-    missed = np.flatnonzero(guesses[: len(labels)] != labels)
-    percentiles = [
-        np.mean(probabilities[guesses != label, label] < probabilities[row, label])
-        for row, label in zip(missed, labels[missed], strict=True)
-    ]
-    guessed_shares = np.bincount(guesses, minlength=len(model.categories)) / len(guesses)
-    percentile = float(np.mean(percentiles)) if percentiles else 1.0
-    return _Support(1 - len(missed) / len(labels), guessed_shares[labels].mean(), percentile)
 
 
 def _learnt_share(sample: Sample, tested: np.ndarray, others: np.ndarray) -> tuple[float, float]:
@@ -116,4 +134,4 @@ def _learnt_share(sample: Sample, tested: np.ndarray, others: np.ndarray) -> tup
 
 
 def _beats_chance(accuracy: float, chance: float) -> bool:
-    return accuracy - chance >= LEAST_KAPPA * (1 - chance)
+    return bool(accuracy - chance >= LEAST_KAPPA * (1 - chance))

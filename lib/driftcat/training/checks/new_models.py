@@ -18,7 +18,7 @@ LEAST_LOSS = 0.02
 # The loss on the period's earlier labels for which the new labels are held back.
 HARMFUL_LOSS = 0.05
 # The same on other years' labels. Adapting to its own years rightly costs a model some of those.
-HARMFUL_LOSS_ELSEWHERE = 0.3
+HARMFUL_LOSS_ELSEWHERE = 0.2
 FEWEST_COMPARED, MOST_COMPARED = 20, 1_000
 
 
@@ -87,10 +87,7 @@ class ModelCheck:
         return comparison if comparison.is_clearly_worse() else None
 
     def _guesses(self, model: PeriodModel, rows: np.ndarray) -> np.ndarray:
-        if not len(rows):
-            return np.zeros(0, object)
-        labels, _ = model.classify(self._sample.training.documents.take(rows).compacted())
-        return np.array([*model.categories, None], object)[labels]
+        return self._sample.classified(model, rows)[0] if len(rows) else np.zeros(0, object)
 
     def _compare(self, labels: np.ndarray, new: np.ndarray, old: np.ndarray) -> Comparison:
         """Labels from before a category came or went say nothing about it."""

@@ -29,16 +29,19 @@ FEWEST_GUESSED, MOST_GUESSED, TEACHERS = 100, 2_000, 200
 FEWEST_TEACHERS = 5
 
 
-def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: ArchiveCounts) -> Sample:
-    """The sample with its `representative` and `biased` labels marked. `periods` are all of the archive's."""
-    training = sample.training
-    census_years = [
+def census_years(archive: ArchiveCounts) -> list[int]:
+    return [
         year
         for year, articles in archive.articles.items()
         if articles >= FEWEST_IN_A_CENSUS and archive.labels[year] >= WELL_LABELLED * articles
     ]
+
+
+def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: ArchiveCounts) -> Sample:
+    """The sample with its `representative` and `biased` labels marked. `periods` are all of the archive's."""
+    training = sample.training
     labelled, owners = training.labels >= 0, nearest_period(periods, training.years)
-    in_doubt, biased = labelled & ~np.isin(training.years, census_years), np.zeros(len(labelled), bool)
+    in_doubt, biased = labelled & ~np.isin(training.years, census_years(archive)), np.zeros(len(labelled), bool)
     for position, period in enumerate(periods):
         rows = np.flatnonzero(in_doubt & (owners == position))
         mix, narrow = _CategoryMix(training, period, rows), np.zeros(len(labelled), bool)
