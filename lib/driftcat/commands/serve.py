@@ -7,8 +7,9 @@ from typing import NoReturn
 
 from driftcat.errors import InputError, SetupError, StoreError
 from driftcat.runtime.locations import local_path
+from driftcat.runtime.polling import polling
 from driftcat.serve.access import check_exposure
-from driftcat.serve.reloading import ServedModel
+from driftcat.serve.reloading import POLL_SECONDS, ServedModel
 from driftcat.serve.sources import FileSource, ModelSource, StoreSource
 from driftcat.settings.loading import Override
 from driftcat.store.store import Store
@@ -27,7 +28,7 @@ def serve(
     from driftcat.serve.server import listen
 
     served = ServedModel(_source(store, model, overrides))
-    with served.kept_fresh():
+    with polling(served.refresh, POLL_SECONDS):
         listen(create_app(served, token), host, port)
 
 

@@ -1,10 +1,7 @@
 """Taking up each new model while the last good one goes on answering."""
 
 import logging
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from driftcat.errors import DriftcatError
 from driftcat.model.predictor import Model
@@ -45,22 +42,6 @@ class ServedModel:
                 log.warning("Still serving run %d. %s", self.model.run, cause)
             self._failed_at = time.monotonic()
             self.health = self.health.model_copy(update={"status": "stale", "error": cause})
-
-    @contextmanager
-    def kept_fresh(self) -> Iterator[None]:
-        stopped = threading.Event()
-
-        def follow() -> None:
-            while not stopped.wait(POLL_SECONDS):
-                self.refresh()
-
-        follower = threading.Thread(target=follow, daemon=True)
-        follower.start()
-        try:
-            yield
-        finally:
-            stopped.set()
-            follower.join()
 
     def _load(self) -> None:
         model = Model(self._source.read())
