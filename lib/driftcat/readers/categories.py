@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from driftcat.readers.rows import UnwantedRecord
-from driftcat.readers.values import LONGEST_NAME, plain_text, unwrapped
+from driftcat.readers.values import LONGEST_NAME, NULL_WORDS, plain_text, unwrapped
 from driftcat.settings.reading import ReadSettings
 from driftcat.text.markup import without_entities
 
@@ -84,4 +84,4 @@ def _as_list(text: str, neighbours: Callable[[], frozenset[str]]) -> object:
         return names + re.findall(r"\w+", _QUOTED_NAME.sub("", inside)) * (text[0] == "{")
     # Among plain names, [PR] is a name too.
     is_list = not inside.strip() or "," in inside or all(map(_PRINTED_LIST.fullmatch, neighbours()))
-    return inside.split(",") if is_list else text
+    return [name for name in inside.split(",") if name.strip() not in NULL_WORDS] if is_list else text

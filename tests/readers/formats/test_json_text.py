@@ -17,6 +17,7 @@ LINES = [json.dumps(row, ensure_ascii=False) for row in ROWS]
     [
         "\n".join(LINES),
         "\r".join(LINES),
+        "\n".join(line[:-1] + ", }" for line in LINES),
         "// exported\r\n" + ",\r\n  \r\n".join(LINES),
         json.dumps(ROWS),
         "// exported\n" + json.dumps(ROWS, indent=2),

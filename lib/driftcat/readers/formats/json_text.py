@@ -18,6 +18,7 @@ from driftcat.readers.rows import BadFile, BadRecord, Row, Values
 NOT_AN_OBJECT = "not a JSON object"
 
 _LEADING_NOTES = re.compile(r"\A((//|```).*\s*)+")
+_LAST_COMMA = re.compile(r",\s*\}\Z")
 _NO_RECORD = re.compile(rb"\s*(//.*|```\w*)?\s*")
 
 
@@ -68,7 +69,7 @@ def line_rows(lines: Iterable[bytes], first_position: int = 0) -> Iterator[Row]:
 
 def _read_leniently(line: bytes) -> Values | BadRecord:
     try:
-        text = line.decode().strip().removesuffix(",")
+        text = _LAST_COMMA.sub("}", line.decode().strip().removesuffix(","))
         values = LENIENT.decode(text)
     except UnicodeDecodeError:
         return BadRecord("the line is not UTF-8; save the file as UTF-8, or set read.encoding")
