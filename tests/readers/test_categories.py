@@ -40,7 +40,9 @@ def test_a_list_of_one_is_that_category(read, cell):
     assert [category_key(name) for name in read("a.csv", labels(cell)).column("category")] == ["r & d"]
 
 
-@pytest.mark.parametrize("cell", ["[]", "{}", "character(0)", "set()", '{"choices": []}', "['']", "[null]", "[None]", "c(NA)"])
+@pytest.mark.parametrize(
+    "cell", ["[]", "{}", "character(0)", "set()", '{"choices": []}', "['']", "[null]", "[None]", "c(NA)"]
+)
 def test_an_empty_list_is_no_label(read, cell):
     assert read("a.csv", labels(cell, "['art']")).column("category") == ["art"]
 

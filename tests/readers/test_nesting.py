@@ -35,7 +35,7 @@ def test_a_column_may_have_a_dot_in_its_own_name(read):
 
 
 def test_an_unknown_object_is_a_reject_that_names_the_setting(read):
-    (record,) = read("a.jsonl", json.dumps(FIELDS | {"text": {"ja": "x"}}))
+    (record,) = read("a.jsonl", json.dumps(FIELDS | {"text": {"name": "n", "ja": "x"}}))
     assert (record["id"], "read.columns.text" in record["reason"]) == ("7", True)
 
 

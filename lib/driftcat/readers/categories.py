@@ -14,10 +14,8 @@ from driftcat.text.markup import without_entities
 
 # These are no category even in a format that has a null of its own.
 NO_CATEGORY = ("", "#N/A", "\\N")
-SEVERAL_CATEGORIES = (
-    "its category holds several, and an article can have only one; "
-    "keep one, or if that is a single name, set read.split_categories=false"
-)
+_KEEP_ONE = "its category holds several, and an article can have only one; keep one"
+SEVERAL_CATEGORIES = f"{_KEEP_ONE}, or if that is a single name, set read.split_categories=false"
 
 # A list as Python, NumPy, R, PostgreSQL or Spark prints it.
 _PRINTED_LIST = re.compile(r"\[(.*)\]|\{(.*)\}|(?:c|list|set)\((.*)\)|\((['\"].*|)\)|character\(0\)()", re.DOTALL)
@@ -38,6 +36,7 @@ def category_key(name: str) -> str:
 
 def one_category(cell: object, settings: ReadSettings, neighbours: Callable[[], frozenset[str]]) -> str:
     """A cell's category, or "". Text may be a list, as the `neighbours` in its column can show."""
+    is_text = isinstance(cell, str)
     if isinstance(cell, str):
         text = without_entities(cell.strip())
         if text in settings.real_values or len(text) > LONGEST_NAME:
@@ -47,7 +46,7 @@ def one_category(cell: object, settings: ReadSettings, neighbours: Callable[[], 
     names = (without_entities(plain_text(item, "category")) for item in items)
     distinct = {category_key(name): name for name in names if name not in NO_CATEGORY}
     if len(distinct) > 1:
-        raise UnwantedRecord(SEVERAL_CATEGORIES)
+        raise UnwantedRecord(SEVERAL_CATEGORIES if is_text else _KEEP_ONE)
     return next(iter(distinct.values()), "")
 
 

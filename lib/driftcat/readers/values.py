@@ -16,8 +16,10 @@ NULL_WORDS = frozenset(
     r"""NA N/A n/a <NA> NaN nan NaT NULL Null null (null) (NULL) None nil undefined \N
     #N/A #NULL! #VALUE! #REF! #NAME? #NUM! #DIV/0!""".split()
 )
-# The keys under which MongoDB, WordPress, Drupal, Label Studio and converted XML keep an object's one value.
-VALUE_KEYS = "$oid $date $numberLong $numberInt $numberDouble $uuid rendered choices value #text $t text name".split()
+# The keys under which MongoDB, WordPress, Drupal and converted XML keep an object's one value.
+VALUE_KEYS = "$oid $date $numberLong $numberInt $numberDouble $uuid rendered value #text $t text".split()
+# Of any other field, a name is not the value.
+CATEGORY_KEYS = ["choices", "name"]
 
 # Composing would also swap old kanji in people's names, and the ohm and angstrom signs, for look-alikes.
 _COMPOSABLE = re.compile("[^\u2126\u212a\u212b\uf900-\ufaff\U0002f800-\U0002fa1f]+")
@@ -37,7 +39,8 @@ def plain_text(value: object, field: str) -> str:
 def unwrapped(value: object, field: str) -> object:
     """The value of an object such as {"$date": ...}, and anything else as it is."""
     while isinstance(value, dict) and value:
-        if (key := next((key for key in VALUE_KEYS if key in value), None)) is None:
+        keys = CATEGORY_KEYS + VALUE_KEYS if field == "category" else VALUE_KEYS
+        if (key := next((key for key in keys if key in value), None)) is None:
             raise BadRecord(
                 f"{field} holds an object with {', '.join(map(str, value))[:80]}; "
                 f"set read.columns.{field} to a dotted path, such as COLUMN.{str(next(iter(value)))[:30]}"

@@ -5,7 +5,8 @@ import re
 
 # Only these show that a text is HTML. In `0<p<1` and in "the <script> element", a parser would swallow the rest.
 _TAG = re.compile(
-    r"</[a-z][\w:.-]*>|<(?:br|p|hr|img|li|div)(?:\s+[\w-]+=[^<>]*)?\s*/?>|<!--\s|<!\[CDATA\[", re.IGNORECASE
+    r"</[a-z][\w:.-]*>|<(?:br|p|hr|li|div)\s*/?>|<(?:a|br|div|font|hr|img|p|span)\s+[\w-]+=[^<>]*>|<!--\s|<!\[CDATA\[",
+    re.IGNORECASE,
 )
 # With its semicolon, since `&copy=1` in an address is no entity.
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
