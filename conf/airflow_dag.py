@@ -1,10 +1,10 @@
-"""The nightly job for Airflow 3. Set the paths, and copy this file into the DAGs folder."""
+"""The nightly job for Airflow 3.4. Set the paths, and copy this file into the DAGs folder."""
 
 import subprocess
 from datetime import UTC, datetime, timedelta
 
-from airflow.exceptions import AirflowFailException
 from airflow.sdk import DAG, task
+from airflow.sdk.exceptions import AirflowFailException
 
 # On a cluster, DRIFTCAT is the spark-submit line of docs/cluster.md, ending in jobs/command.py.
 # FOLDER is then the bundle's folder, which the paths in that line are relative to.
