@@ -14,13 +14,16 @@ from driftcat.store.transaction import Transaction
 
 
 def refuse_mistaken_ids(working: Transaction, records: DataFrame) -> DataFrame:
-    """Refuse a file whose first id column names one stored article where its second names the one that is meant."""
+    """Refuse a file with two id columns, if the first names a stored article that the record is not about."""
     doubtful = records.where(F.col("other_id").isNotNull() & is_kind(Kind.ARTICLE, Kind.LABEL))
-    stored = working.table("articles").select("id", "text")
-    first = for_ids(stored, doubtful).toDF("id", "first_text")
-    second = for_ids(stored, doubtful.select(F.col("other_id").alias("id"))).toDF("other_id", "second_text")
-    means_second = (F.col("text") == F.col("second_text")) & (F.col("text") != F.col("first_text"))
-    mistaken = doubtful.join(first, "id").join(second, "other_id").where(means_second | is_kind(Kind.LABEL))
+    stored = working.table("articles").select("id", "date", "text")
+    first = for_ids(stored, doubtful).toDF("id", "first_date", "first_text")
+    second = for_ids(stored.drop("date"), doubtful.select(F.col("other_id").alias("id"))).toDF("other_id", "other_text")
+    is_unrelated = (F.col("text") != F.col("first_text")) & (
+        (F.col("text") == F.col("other_text")) | (F.col("date") != F.col("first_date"))
+    )
+    may_label_either = is_kind(Kind.LABEL) & F.col("other_text").isNotNull()
+    mistaken = doubtful.join(first, "id").join(second, "other_id", "left").where(is_unrelated | may_label_either)
     rows = mistaken.groupBy("source").agg(F.min("row").alias("row")).toArrow()["row"].to_pylist()
     return records.withColumn("kind", F.when(F.col("row").isin(rows), str(Kind.REFUSAL)).otherwise(F.col("kind")))
 
