@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from driftcat.runtime.polling import polling
+
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
@@ -61,20 +63,16 @@ def task_bar(spark: "SparkSession") -> Iterator[None]:
         return
     from tqdm import tqdm
 
-    tracker, finished = spark.sparkContext.statusTracker(), threading.Event()
+    tracker = spark.sparkContext.statusTracker()
 
     def follow() -> None:
-        with tqdm(total=1, leave=False, bar_format="{bar:30} {n}/{total} tasks, {elapsed}") as bar:
-            while not finished.wait(POLL_SECONDS):
-                if stages := [stage for stage in map(tracker.getStageInfo, tracker.getActiveStageIds()) if stage]:
-                    bar.total = sum(stage.numTasks for stage in stages)
-                    bar.n = sum(stage.numCompletedTasks for stage in stages)
-                bar.refresh()
+        if stages := [stage for stage in map(tracker.getStageInfo, tracker.getActiveStageIds()) if stage]:
+            bar.total = sum(stage.numTasks for stage in stages)
+            bar.n = sum(stage.numCompletedTasks for stage in stages)
+        bar.refresh()
 
-    follower = threading.Thread(target=follow, daemon=True)
-    follower.start()
-    try:
+    with (
+        tqdm(total=1, leave=False, bar_format="{bar:30} {n}/{total} tasks, {elapsed}") as bar,
+        polling(follow, POLL_SECONDS),
+    ):
         yield
-    finally:
-        finished.set()
-        follower.join()

@@ -42,6 +42,12 @@ def test_japanese_labels_on_english_text_are_enough_to_tell(read, encoding):
     assert set(read("a.csv", content.encode(encoding)).column("category")) == {"経済"}
 
 
+@pytest.mark.parametrize("word", ["Müller", "Zürich", "Bogotá’s", "Türk", "Malmöer"])
+def test_a_lone_accented_word_is_never_misread_in_silence(read, word):
+    assert "read.encoding" in "".join(read("a.csv", TABLE.format(word).encode("cp1252")).warnings)
+    assert not read("a.csv", TABLE.format("東京で会議がありました").encode("cp932")).warnings
+
+
 def test_the_setting_names_any_other_encoding(read):
     assert read("a.csv", TABLE.format("Москва").encode("cp1251"), encoding="cp1251").column("text") == ["Москва"]
 

@@ -20,6 +20,8 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 JSON_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
 # English Excel saves tables in it. Nearly any bytes pass for it, so the user is told when it is chosen.
 WESTERN = "cp1252"
+# Below this confidence the user is told too: a lone `Müller` in cp1252 is also valid CP932.
+SURE = 0.1
 # A byte-order mark or valid UTF-8 beyond ASCII leaves no doubt, so one setting can serve a folder of mixed files.
 CERTAIN_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 _CELLS_TO_LINES = bytes.maketrans(b",;\t", b"\n\n\n")
@@ -51,8 +53,8 @@ class RawFile:
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """Every kind of line end reads as LF. Undecodable bytes raise."""
-        if self.encoding == WESTERN != self.settings.encoding:
-            self.warning = f"read as {WESTERN}, as English Excel saves; if its accents look wrong, set read.encoding"
+        if self._is_guess:
+            self.warning = f"read as {self.encoding}, which is a guess; if its text looks wrong, set read.encoding"
         with self.binary() as stream, io.TextIOWrapper(stream, self.encoding) as text:
             yield text
 
@@ -68,17 +70,28 @@ class RawFile:
 
     @cached_property
     def encoding(self) -> str:
+        detected, _ = self._detected
+        if self.settings.encoding and detected not in CERTAIN_ENCODINGS:
+            return self.settings.encoding
+        return "utf-8" if detected in (None, "ascii") else str(detected)
+
+    @property
+    def _is_guess(self) -> bool:
+        if self.settings.encoding or self.encoding.startswith("utf"):
+            return False
+        return self.encoding == WESTERN or self._detected[1] < SURE
+
+    @cached_property
+    def _detected(self) -> tuple[str | None, float]:
         is_json = format_suffix(self.path) in JSON_SUFFIXES
-        detected = chardet.detect(
+        found = chardet.detect(
             self.head if is_json else self._telling_cells(),
             include_encodings=JSON_ENCODINGS if is_json else [*JSON_ENCODINGS, WESTERN],
             no_match_encoding=None,
             empty_input_encoding=None,
             compat_names=False,
-        )["encoding"]
-        if self.settings.encoding and detected not in CERTAIN_ENCODINGS:
-            return self.settings.encoding
-        return "utf-8" if detected in (None, "ascii") else str(detected)
+        )
+        return found["encoding"], found["confidence"]
 
     def _telling_cells(self) -> bytes:
         """The first distinct cells that are not ASCII. In an English table they may be few, and in its last row."""
