@@ -38,6 +38,13 @@ def test_labels_that_a_model_picked_are_all_sampled_and_marked():
     assert sorted(rows[~training.representative]) == list(range(10))
 
 
+def test_labels_of_one_category_are_not_representative_as_in_reindex():
+    archive = archive_of({2019: 600, 2020: 600}, lambda years: (years < 2020) | (np.arange(1_200) % 9 == 0))
+    training, _ = archive.sample([Period(2019, 2019), Period(2020, 2020)], Settings())
+    assert set(training.years[training.labels >= 0]) == {2019, 2020}
+    assert set(training.years[training.representative]) == {2019}
+
+
 def test_only_the_periods_that_are_asked_about_are_fitted():
     archive = archive_of({2000: 300, 2020: 300}, lambda years: years < 2020)
     fitted = fit_archive(archive, Settings(method="knn"), years=[2031])

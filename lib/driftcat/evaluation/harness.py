@@ -1,7 +1,7 @@
 """A first build and `predict` on articles in memory, with no Spark. Every accuracy figure is measured through this.
 
-The periods, the sample's shares and the methods are those of `reindex`. Only the random draw differs, so a figure
-from here differs from the job's as one seed does from another.
+The periods, the sample's shares, the check of which labels are representative, and the methods are those of
+`reindex`. The random draw is not, so a figure from here differs from the job's as one seed does from another.
 """
 
 from collections import Counter
@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
@@ -21,6 +22,8 @@ from driftcat.methods.periods import plan_periods
 from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period, nearest_period, years_by_period
 from driftcat.settings import Settings
+from driftcat.training.checks.representative import with_labels_sorted_out
+from driftcat.training.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class TokenisedArchive:
         """The training set for these periods, and its rows in the archive."""
         limits, ids = settings.limits, np.arange(len(self.years)) if self.ids is None else self.ids
         picked = np.zeros(len(ids), bool) if self.picked_by_model is None else self.picked_by_model
-        shares = sample_shares(self.counts(settings), periods, limits)
+        sizes = self.counts(settings)
+        shares = sample_shares(sizes, periods, limits)
         draws, order = np.random.default_rng([settings.seed, 2]).random((ids.max() + 1, 2))[ids].T
         rows = np.flatnonzero(picked | (draws < [shares.get(cell, 0) for cell in self._cells]))
         rows = rows[np.argsort(order[rows])]
@@ -49,7 +53,13 @@ class TokenisedArchive:
         counts = TermCounts.of(self.documents.take(labelled).compacted(), self.labels[labelled], self.years[labelled])
         documents = _openings(self.documents.take(rows), limits.terms_per_article).compacted()
         counts = counts.commonest(limits.vocabulary)
-        return TrainingSet(documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts), rows
+        training = TrainingSet(documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts)
+        # The labels came in one file, before anything was published.
+        origins = pd.DataFrame(
+            {"run": 1, "source": "", "picked_by": pd.Series("model", range(len(rows))).where(picked[rows])}
+        )
+        sample = Sample(training, origins.reindex(columns=["id", *Sample.COLUMNS]))
+        return with_labels_sorted_out(sample, periods, sizes).training, rows
 
     def counts(self, settings: Settings) -> ArchiveCounts:
         sizes = Counter(self.years.tolist())
