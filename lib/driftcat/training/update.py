@@ -2,10 +2,8 @@
 
 from driftcat.store.transaction import Transaction
 from driftcat.training.held_back import held_back_warnings
-from driftcat.training.refit import check_categories, refit
+from driftcat.training.refit import refit
 from driftcat.training.spark_store import SparkStore
-
-__all__ = ["check_categories", "update_models", "warn_of_held_back"]
 
 
 def update_models(working: Transaction, refit_all: bool = False, accept: bool = False) -> None:

@@ -11,7 +11,7 @@ from driftcat.learners.calibration import Calibration
 from driftcat.learners.priors import offsets_for
 from driftcat.methods.adaptive.experts import Learner, other_years_profiles
 from driftcat.methods.adaptive.features import Experts, Features
-from driftcat.methods.adaptive.self_labelling import self_label, with_self_trained
+from driftcat.methods.adaptive.self_labelling import running_mean, self_label, with_self_trained
 from driftcat.methods.adaptive.shares import Shares
 from driftcat.methods.adaptive.target import FEWEST_UNLABELLED, Target
 from driftcat.methods.adaptive.topics import TopicVotes
@@ -67,7 +67,7 @@ class _Fitting:
 
     def __init__(self, shared: Shared, target: Target, topics: TopicVotes | None) -> None:
         self.shared, self.target, self.topics, self.settings = shared, target, topics, shared.settings
-        self.unlabelled = shared.features[target.unlabelled]
+        self.unlabelled, self.rng = shared.features[target.unlabelled], np.random.default_rng(shared.settings.seed)
         self.answers = target.labels[target.held_out]
         # Every held-out label informs the blend. Only the representative ones set confidence and measure quality.
         self.measured = target.representative[target.held_out]
@@ -134,11 +134,16 @@ class _Fitting:
         """Each fold labels for itself, so no held-out label reaches its own validation through a guess."""
         target, confidence = self.target, self._unlabelled_probabilities().max(axis=1).mean()
         teacher = self._teacher()
-        self.experts |= self._self_label(_NO_ROWS, self.guesses, teacher)
-        self.blend = with_self_trained(self.blend, self.experts)
+        self_trained = self._self_label(_NO_ROWS, self.guesses, teacher)
+        self.blend = with_self_trained(self.blend, self_trained)
         if target.validated_on == "period":
-            for fold, scores, guesses in zip(target.folds, self.fold_scores, self.fold_guesses, strict=True):
-                scores |= self.shared.features[fold.rows].scores(self._self_label(fold.hidden, guesses, teacher))
+            for done, (fold, scores) in enumerate(zip(target.folds, self.fold_scores, strict=True)):
+                experts = self._self_label(fold.hidden, self.fold_guesses[done], teacher)
+                scores |= self.shared.features[fold.rows].scores(experts)
+                # Each run of self-labelling makes its own mistakes, so the folds' are worth averaging in.
+                self_trained = running_mean(self_trained, experts, done + 2)
+        self.experts |= self_trained
+        if target.validated_on == "period":
             self.blend = self._fit_blend(self.blend.weights)
             self.calibration = self._calibrate()
         else:
@@ -224,9 +229,8 @@ class _Fitting:
         if self.topics is not None:
             votes = self.topics.votes(self.target, hidden, self.settings.lda)
             scores = {**scores, "topics": votes[self.target.unlabelled]}
-        return self_label(
-            self._learner(hidden), self.unlabelled, scores, teacher, self.shares.of_unlabelled, self.settings
-        )
+        learner, rounds = self._learner(hidden), self.settings.adaptive.self_labelling_rounds
+        return self_label(learner, self.unlabelled, scores, teacher, self.shares.of_unlabelled, rounds, self.rng)
 
     @property
     def _follows_unlabelled(self) -> bool:

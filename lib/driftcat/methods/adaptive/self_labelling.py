@@ -1,5 +1,7 @@
 """A period's unlabelled articles teach it their new terms, under guessed labels."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import softmax
 
@@ -7,7 +9,6 @@ from driftcat.learners.blend import Blend, Scores
 from driftcat.learners.priors import offsets_for
 from driftcat.methods.adaptive.experts import Learner
 from driftcat.methods.adaptive.features import Experts, Features
-from driftcat.settings import Settings
 
 PREFIX = "self-labelled "
 # How much of an expert's weight passes to its self-trained version, unless the period's labels say otherwise.
@@ -20,7 +21,8 @@ def self_label(
     scores: Scores,
     teacher: Blend,
     shares: np.ndarray,
-    settings: Settings,
+    rounds: int,
+    rng: np.random.Generator,
 ) -> Experts:
     """Experts taught by the teacher's guesses, starting from its experts' `scores` for the unlabelled articles.
 
@@ -28,13 +30,12 @@ def self_label(
     rounds each article is guessed again by experts that were taught by the other half of the articles.
     """
     scores = {name: part.copy() for name, part in scores.items()}
-    rng = np.random.default_rng(settings.seed)
 
     def guesses() -> np.ndarray:
         evidence = teacher.evidence(scores)
         return softmax(evidence + offsets_for(evidence, shares), axis=1)
 
-    for _ in range(settings.adaptive.self_labelling_rounds - 1):
+    for _ in range(rounds - 1):
         # Drawn for every row, so that labelling one article does not move the others to another half.
         half = rng.random(len(learner.target.labels))[learner.target.unlabelled] < 0.5
         probabilities = guesses()
@@ -43,6 +44,18 @@ def self_label(
                 scores[name][part] = fresh
     experts = learner.with_guesses(guesses(), np.ones(len(unlabelled), bool))
     return {PREFIX + name: expert for name, expert in experts.items()}
+
+
+def running_mean(mean: Experts, latest: Experts, count: int) -> Experts:
+    """The mean of `count` sets of experts, from the mean of all but the latest."""
+    return {
+        name: replace(
+            expert,
+            weights=expert.weights + (latest[name].weights - expert.weights) / count,
+            intercepts=expert.intercepts + (latest[name].intercepts - expert.intercepts) / count,
+        )
+        for name, expert in mean.items()
+    }
 
 
 def with_self_trained(blend: Blend, experts: Experts) -> Blend:

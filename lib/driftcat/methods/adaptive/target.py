@@ -53,9 +53,10 @@ class Target:
 
     @classmethod
     def of(cls, training: TrainingSet, period: Period, has_terms: np.ndarray) -> Self:
-        distances, labels = period.distance(training.years), np.where(has_terms, training.labels, UNLABELLED)
+        labels = np.where(has_terms, training.labels, UNLABELLED)
         labelled, categories = labels >= 0, len(training.categories)
-        own = _own_rows(distances == 0, training.years, labelled)
+        distances = _years_to_fit_for(period, training.years, labelled).distance(training.years)
+        own = distances == 0
         nearness = 1 / np.maximum(distances, 1)
         if (labelled & ~own).any():
             nearness[~own] /= nearness[labelled & ~own].mean()
@@ -122,11 +123,12 @@ class Target:
         )
 
 
-def _own_rows(inside: np.ndarray, years: np.ndarray, labelled: np.ndarray) -> np.ndarray:
-    """A thin, well-labelled year may share a period with unlabelled ones. Its labels are no sample of those."""
+def _years_to_fit_for(period: Period, years: np.ndarray, labelled: np.ndarray) -> Period:
+    """Thin, well-labelled years may lie at the edge of a period of unlabelled ones. They are no sample of those."""
+    inside = period.holds(years)
     sizes, labels = (np.bincount(years[inside], weights) for weights in (None, labelled[inside]))
-    well_labelled = inside & labelled & np.isin(years, np.flatnonzero(labels >= WELL_LABELLED * sizes))
-    return inside & ~well_labelled if 2 * well_labelled.sum() < inside.sum() else inside
+    lacking = np.flatnonzero(labels < WELL_LABELLED * sizes)
+    return Period(lacking[0], lacking[-1]) if 2 * sizes[lacking].sum() > sizes.sum() else period
 
 
 def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray) -> list[np.ndarray]:
