@@ -26,17 +26,17 @@ class State:
 
 class DocumentedStore:
     def __init__(self):
-        self.now, self.undone, self.runs = State(), set(), []
+        self.now, self.ever_taken, self.runs = State(), set(), []
 
     def reindex(self, records, retake=False):
         now = self.now
-        records = [each for each in records if retake or each not in self.undone]
+        records = [each for each in records if retake or each in now.taken or each not in self.ever_taken]
         known = now.texts.keys() | {each.id for each in records if each.text}
         fresh = [each for each in records if each.id in known - now.removed and each not in now.taken]
         for key in {each.id for each in fresh}:
             self._settle(key, *([each for each in part if each.id == key] for part in (fresh, now.taken)))
         now.taken += fresh
-        self.undone -= set(fresh)
+        self.ever_taken |= set(fresh)
         self.runs.append(deepcopy(now))
 
     def remove(self, ids):
@@ -45,7 +45,6 @@ class DocumentedStore:
 
     def rollback(self, to, restore_removed=False):
         left, self.now = self.now, deepcopy(self.runs[to - 1])
-        self.undone = (self.undone | set(left.taken)) - set(self.now.taken)
         self.remove(set() if restore_removed else left.removed - self.now.removed)
 
     def _take_out(self, ids):
@@ -55,7 +54,6 @@ class DocumentedStore:
             {key: value for key, value in part.items() if key not in ids} for part in (now.texts, now.labels)
         )
         now.taken = [each for each in now.taken if each.id not in ids]
-        self.undone = {each for each in self.undone if each.id not in ids}
 
     def _settle(self, key, fresh, taken):
         if text := winner([each for each in fresh if each.text], [each for each in taken if each.text]):

@@ -38,7 +38,7 @@ def test_a_store_agrees_with_the_documented_rules(spark, tmp_path, seed, rounds)
             archive.remove(ids := rng.sample(IDS, 4))
             documented.remove(ids)
         else:
-            to, restore_removed = rng.randint(1, max(1, len(documented.runs) - 3)), seed > 0 and rng.random() < 0.4
+            to, restore_removed = rng.randint(1, max(1, len(documented.runs) - 3)), seed == 1 or rng.random() < 0.3
             archive.rollback(to, restore_removed=restore_removed)
             documented.rollback(to, restore_removed)
 

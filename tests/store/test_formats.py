@@ -69,6 +69,22 @@ def test_a_released_store_takes_a_night_and_rolls_back_to_before_the_upgrade(spa
     assert published(store).run.models == last.models
 
 
+@pytest.mark.long
+def test_a_damaged_released_store_can_be_rolled_back(spark, released, monkeypatch):
+    monkeypatch.setattr("driftcat.store.history.horizon", lambda _: "")
+    store = released / "adaptive" / "store"
+    opened, runs = published(store).store, published(store).store.runs()
+    (lost,) = opened.data_files("labels", runs[-1].tables["labels"]) - opened.data_files(
+        "labels", runs[-2].tables["labels"]
+    )
+    (store / "labels" / lost).unlink()
+    assert lost in driftcat("reindex", "--store", store, "--full", exits=2).stderr
+    assert published(store).run == runs[-1]
+    driftcat("rollback", "--to", runs[-2].run, "--store", store)
+    assert_consistent(store)
+    assert by_id(store, "removals", "run").keys().isdisjoint(by_id(store, "articles", "run"))
+
+
 def test_renamed_and_dropped_keys_are_followed_through_each_later_format(monkeypatch):
     monkeypatch.setattr(migrations, "FORMAT", 4)
     renames = {2: {"models.labels": "size", "models.gone": None}, 3: {"models.size": "label_count"}}

@@ -1,7 +1,9 @@
 """Undoing runs. The undoing is itself a run, so it can be undone in turn."""
 
 from contextlib import suppress
-from dataclasses import replace
+from copy import deepcopy
+from functools import reduce
+from itertools import pairwise, product
 
 from pyspark.sql import DataFrame
 
@@ -10,6 +12,7 @@ from driftcat.scoring.changes import count_changed
 from driftcat.store.damage import DamageError
 from driftcat.store.history import check_whole, readable_runs, retained_run
 from driftcat.store.publishing import transaction
+from driftcat.store.repair import damage_in
 from driftcat.store.runs import Run
 from driftcat.store.schemas import VERSIONED
 from driftcat.store.snapshot import Snapshot
@@ -21,51 +24,49 @@ RECORD = ["id", "revision"]
 
 
 def rollback(store: Store, to: int, restore_removed: bool = False) -> Run:
-    def target_run() -> Run:
-        return retained_run(readable_runs(store)[0], to)
+    check_whole(store, retained_run(readable_runs(store)[0], to), VERSIONED, "Choose another run.")
+    with transaction(store, f"rollback --to {to}", is_rollback=True) as working:
+        runs, lost_runs = readable_runs(store)
+        now, target = Snapshot(store, deepcopy(working.run)), Snapshot(store, retained_run(runs, to))
+        removals = (target if restore_removed else now).table("removals")
+        if lost_runs and not restore_removed and (version := working.found_versions["removals"]) is not None:
+            # What a lost run removed has been taken for a killed run's work, and undone.
+            removals = store.frame("removals", version)
 
-    check_whole(store, target_run(), VERSIONED, "Choose another run.")
-    with transaction(store, f"rollback --to {to}", check=lambda _: target_run(), mends_runs=True) as working:
-        now, target = (
-            Snapshot(store, replace(working.run, tables=dict(working.run.tables))),
-            Snapshot(store, target_run()),
-        )
-        removals = _removals_to_keep(working, now) if not restore_removed else target.table("removals")
-        for name in ("versions", "models", "archive", "held_back"):
-            setattr(working.run, name, getattr(target.run, name))
-        # An older, shorter retention would let the next `maintain` delete what its user meant to keep.
-        working.run.settings = target.run.settings | {"store": now.run.settings["store"]}
-        changed = [name for name in VERSIONED if now.run.tables.get(name) != target.run.tables.get(name)]
-        with working.step("restoring"):
-            working.restore([name for name in changed if name != "undone"], target)
-        upgrade(working, target.run)
-        if {"revisions", "undone"} & set(changed):
-            _remember_undone(working, now)
+        _restore(working, now, target)
+        # `remove` erased its articles' records, so they are looked up in the run before it.
+        erased = [run for run, later in pairwise(runs) if later.run > to and "removed" in later.counts]
+        _remember_undone(working, [now, *(Snapshot(store, run) for run in erased if restore_removed)])
         removed_since = removals.join(target.table("removals"), "id", "left_anti")
         if not removed_since.isEmpty():
-            take_out(working, removed_since)
+            with working.starting_from(target):
+                take_out(working, removed_since)
             working.warn("Articles that were removed since stay out. --restore-removed brings them back.")
         # Damage to the runs being undone may be the very reason for the rollback.
+        working.run.counts.pop("changed_categories", None)
         with suppress(DamageError), store.naming_unreadable_files():
             working.run.counts["changed_categories"] = count_changed(now, working)
     return working.run
 
 
-def _removals_to_keep(working: Transaction, now: Snapshot) -> DataFrame:
-    """If the last run's own row was lost, its removals were taken for a killed run's."""
-    version = working.found_versions["removals"]
-    if working.run.run == working.before.run.run + 1 or version is None:
-        return now.table("removals")
-    return working.store.frame("removals", version)
+def _restore(working: Transaction, now: Snapshot, target: Snapshot) -> None:
+    for name in ("versions", "models", "archive", "held_back"):
+        setattr(working.run, name, deepcopy(getattr(target.run, name)))
+    # An older, shorter retention would let the next `maintain` delete what its user meant to keep.
+    working.run.settings = target.run.settings | {"store": now.run.settings["store"]}
+    changed = [name for name in VERSIONED if now.run.tables.get(name) != target.run.tables.get(name)]
+    with working.step("restoring"):
+        working.restore([name for name in changed if name != "undone"], target)
+    upgrade(working, target.run)
 
 
-def _remember_undone(working: Transaction, now: Snapshot) -> None:
+def _remember_undone(working: Transaction, left: list[Snapshot]) -> None:
     """Whatever was taken in once and is not in the store now must not come back with the next reading of its file."""
-    try:
-        with working.store.naming_unreadable_files():
-            taken = now.table("revisions").select(RECORD).union(now.table("undone"))
-            undone = taken.join(working.table("revisions"), RECORD, "left_anti").distinct()
-            working.overwrite("undone", undone)
-    except DamageError as damage:
-        working.overwrite("undone", working.frame_of("undone", []))
-        working.warn(f"The next run will take in any undone record that it is sent, since {damage.cause}.")
+    taken = [working.frame_of("undone", [])]
+    for snapshot, name in product(left, ("revisions", "undone")):
+        if damage := damage_in(snapshot, name):
+            working.warn(f"Some undone records will be taken in if they are sent again, since {damage.cause}.")
+        else:
+            taken.append(snapshot.table(name).select(RECORD))
+    undone = reduce(DataFrame.union, taken).join(working.table("revisions"), RECORD, "left_anti")
+    working.overwrite("undone", undone.distinct())

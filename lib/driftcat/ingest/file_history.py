@@ -20,7 +20,8 @@ class State(StrEnum):
 class FileHistory:
     def __init__(self, snapshot: Snapshot) -> None:
         rows = sorted(snapshot.rows("files"), key=lambda row: row["run"])
-        self._latest = {row["path"]: row for row in rows}
+        # A later row is from a run that was killed while it rebuilt this table.
+        self._latest = {row["path"]: row for row in rows if row["run"] < snapshot.run.run}
         self._run = snapshot.run.run
         self._reader = reading_digest(snapshot.settings)
 

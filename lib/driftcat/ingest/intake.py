@@ -10,7 +10,6 @@ from driftcat.errors import MOST_NAMED, InputError, named
 from driftcat.ingest.file_history import FileHistory, State
 from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, reject_categories, reject_unknown_ids
 from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, reject_joined_labels
-from driftcat.ingest.removal import without_removed
 from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import (
     UNDONE,
@@ -28,6 +27,7 @@ from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
 from driftcat.store.categories import stored_spellings, translated
+from driftcat.store.rejects import without_removed
 from driftcat.store.transaction import Transaction
 
 RETAKE = "`driftcat reindex FILES --retake` takes them in again."

@@ -3,10 +3,12 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from driftcat.ingest.revisions import for_ids
 from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.executors import check_executors
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import update_predictions
+from driftcat.store.rejects import without_removed
 from driftcat.store.schemas import VERSIONED, columns
 from driftcat.store.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
@@ -22,6 +24,7 @@ def take_out(working: Transaction, removals: DataFrame) -> None:
     with working.step("removing"):
         going = working.table("articles").join(ids, "id", "left_semi")
         working.run.counts["removed"] = going.count()
+        were_revised = _had_other_texts(working, ids)
         working.append("removals", removals.join(working.table("removals"), "id", "left_anti"))
         if working.run.counts["removed"]:
             gone = count_terms(going.join(working.table("labels").select("id", "category").dropna(), "id"))
@@ -34,21 +37,9 @@ def take_out(working: Transaction, removals: DataFrame) -> None:
             return
         lost = working.stage("lost terms", _terms_of_only(going, working))
         _delete_if_any(working, "terms", lost)
-    update_models(working, refit_all=_models_know_any(working, lost))
+    update_models(working, refit_all=were_revised or _models_know_any(working, lost))
     with working.step("scoring"):
         update_predictions(working, edits=None)
-
-
-def without_removed(rejects: DataFrame, removed: DataFrame) -> DataFrame:
-    """A record too broken to show its id loses its text if any of its fields could be a removed id."""
-    kept = rejects.join(removed.select("id"), "id", "left_anti")
-    fields = F.explode(F.split("raw", r'["\t,;|{}]')).alias("field")
-    nameless = kept.where(F.col("id").isNull()).select("source", "position", fields)
-    matches = nameless.join(removed, F.btrim("field", F.lit(": '\r\n")) == removed["id"], "left_semi")
-    marked = kept.join(
-        matches.selectExpr("source", "position", "true AS hidden").distinct(), ["source", "position"], "left"
-    )
-    return marked.withColumn("raw", F.when(F.col("hidden"), "").otherwise(F.col("raw"))).drop("hidden")
 
 
 def _terms_of_only(going: DataFrame, working: Transaction) -> DataFrame:
@@ -57,6 +48,12 @@ def _terms_of_only(going: DataFrame, working: Transaction) -> DataFrame:
     uncounted = working.stage("uncounted terms", uncounted.where(F.col("term") != ""))
     still_used = working.table("articles").select(term).join(uncounted, "term", "left_semi").distinct()
     return uncounted.join(still_used, "term", "left_anti")
+
+
+def _had_other_texts(working: Transaction, ids: DataFrame) -> bool:
+    """Those are no longer stored, so there is no telling which words the models have from them."""
+    texts = for_ids(working.table("revisions"), ids).where("has_text").select("id", "revision").distinct()
+    return not texts.groupBy("id").count().where(F.col("count") > 1).isEmpty()
 
 
 def _models_know_any(working: Transaction, terms: DataFrame) -> bool:

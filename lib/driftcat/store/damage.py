@@ -19,6 +19,8 @@ class DamageError(StoreError):
             other = "`driftcat rollback --to RUN` goes on from a run that `driftcat status` still lists"
         elif self.is_in_log:
             other = "build a new store from the input files"
+        elif self.table == "removals":
+            other = "roll back to a run from before it with --restore-removed, and `driftcat remove` the ids again"
         else:
             other = (
                 "`driftcat rollback --to RUN` goes back to a run from before the file was written, "

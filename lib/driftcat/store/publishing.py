@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from driftcat.errors import DriftcatError, StoreError
 from driftcat.migrations import FORMAT
 from driftcat.runtime.threads import side_by_side
+from driftcat.store.damage import DamageError
 from driftcat.store.history import readable_runs
 from driftcat.store.lock import writer_lock
 from driftcat.store.runs import Run
@@ -24,16 +25,16 @@ def transaction(
     command: str,
     check: Callable[[Run], object] = lambda _: None,
     prepare: Callable[[Transaction], None] | None = None,
-    mends_runs: bool = False,
+    is_rollback: bool = False,
 ) -> Iterator[Transaction]:
     """Lock the store, and publish the run if the block ends well.
 
-    `check` may refuse before any work is done, and `prepare` comes before any table is touched. With `mends_runs`,
-    a damaged `runs` table is written anew from what can be read of it.
+    `check` may refuse before any work is done, and `prepare` comes before any table is touched. A rollback goes on
+    past damage to the state that it leaves, and writes a damaged `runs` table anew from what can be read of it.
     """
     _check_folder(store)
     with writer_lock(store) as check_lock:
-        runs, damage = readable_runs(store) if mends_runs else (store.runs(newest=1), None)
+        runs, damage = readable_runs(store) if is_rollback else (store.runs(newest=1), None)
         previous = runs[-1] if runs else Run(0, "")
         check(previous)
         if not previous.run:
@@ -41,20 +42,21 @@ def transaction(
         working = Transaction(store, previous, command, check_lock)
         if damage:
             # The lost runs' numbers may be in use as cursors. Each run made at least one commit.
-            working.run.run = max(previous.run, (store.newest_version("runs") or previous.run) + 1) + 1
+            working.run.run = max(previous.run, store.newest_version("runs") or 0) + 2
             working.warn(f"Wrote `runs` anew from what could be read of it: {damage.cause}.")
         try:
             with store.explaining_damage():
                 if prepare:
                     prepare(working)
-                _recover(working, skip="runs" if damage else None)
+                _recover(working, is_rollback, skip="runs" if damage else None)
                 yield working
                 working.compact_if_due()
         except Exception as error:
             # The failure may be the disk itself, and it is the first error that the user must see.
             with suppress(Exception):
                 check_lock()
-                if previous.run and store.last_run().run == previous.run:
+                # A store of an earlier format gets no such row, and so stays readable by its own release.
+                if previous.format == FORMAT and previous.run and store.last_run().run == previous.run:
                     _record_failure(Transaction(store, previous, command, check_lock), working.run.started, error)
             raise
         else:
@@ -82,7 +84,7 @@ def _check_folder(store: Store) -> None:
         )
 
 
-def _recover(working: Transaction, skip: str | None) -> None:
+def _recover(working: Transaction, is_rollback: bool, skip: str | None) -> None:
     before, unpublished = working.before, working.unpublished()
     if before.run.format < FORMAT or not before.run.run:
         # First of all, since any other commit could have Delta clean the log by the old properties.
@@ -90,13 +92,15 @@ def _recover(working: Transaction, skip: str | None) -> None:
     if not before.run.run:
         # There is nothing to go back to, and each first write overwrites.
         working.run.tables.clear()
-    elif unpublished:
-        log.info("Restoring %s after an unfinished run", ", ".join(unpublished))
-        working.restore(unpublished, before)
-    upgrade(working, before.run)
+        return
+    with suppress(*[DamageError] * is_rollback), working.store.naming_unreadable_files():
+        if unpublished:
+            log.info("Restoring %s after an unfinished run", ", ".join(unpublished))
+            working.restore(unpublished, before)
+        upgrade(working, before.run)
 
 
-def _publish(working: Transaction, salvaged: list[Run] | None = None) -> None:
+def _publish(working: Transaction, salvaged: list[Run] | None) -> None:
     store, previous = working.store, working.before.run
     # Rows of one shape, so that an earlier release reads far enough to say that the format is too new for it.
     working.publish(salvaged or (store.runs() if previous.format < FORMAT else []))
@@ -109,4 +113,4 @@ def _record_failure(failed: Transaction, started: str, error: Exception) -> None
     failed.run.outcome, failed.run.started = "failed", started
     # A foreign error's text may quote a URL with credentials in it.
     failed.warn(str(error) if isinstance(error, DriftcatError) else f"Stopped by {type(error).__name__}.")
-    _publish(failed)
+    failed.publish()

@@ -66,6 +66,15 @@ class Transaction(Snapshot):
         yield
         self.run.seconds[name] = round(self.run.seconds.get(name, 0) + time.perf_counter() - start, 2)
 
+    @contextmanager
+    def starting_from(self, restored: Snapshot) -> Iterator[None]:
+        """For work that follows a rollback, and must compare with the run that was gone back to."""
+        published, self.before = self.before, restored
+        try:
+            yield
+        finally:
+            self.before = published
+
     def warn(self, message: str) -> None:
         self.run.warnings.append(message)
 

@@ -11,6 +11,7 @@ from driftcat.readers.records import CLEAR_LABEL
 from driftcat.store.compatibility import reading_digest
 from driftcat.store.damage import DamageError
 from driftcat.store.history import readable_runs, retained
+from driftcat.store.rejects import without_removed
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.transaction import Transaction
@@ -20,13 +21,15 @@ def upgrade(working: Transaction, written_by: Run) -> None:
     """The tables hold what `written_by` left in them."""
     if written_by.format < 2:
         with working.step("upgrading the store"):
+            _recover_undone_records(working, written_by)
             _drop_hidden_rows(working)
             _recover_sent_categories(working, written_by)
-            _recover_undone_records(working, written_by)
             if working.has("files"):
                 # Format 1 took its digest in another way, and every file with a reject would be read again.
                 digest = F.lit(reading_digest(Snapshot(working.store, written_by).settings))
                 working.overwrite("files", working.table("files").withColumn("reader", digest))
+            if working.has("rejects") and working.has("removals"):
+                working.overwrite("rejects", without_removed(working.table("rejects"), working.table("removals")))
     working.run.format = FORMAT
 
 
