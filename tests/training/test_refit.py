@@ -208,3 +208,9 @@ def test_corrections_that_come_with_their_articles_are_known_for_what_they_are_i
     mistakes = LATER_IDS[store.predict(LATER_IDS)[0] != TRUTH[LATER_IDS]]
     for night in ({"articles": mistakes, "files": {"fixed.jsonl": true(mistakes)}}, {"full": True}):
         assert store.night(**night).models[-1].choices["teaching_only_labels"] == len(mistakes) >= 20
+
+
+def test_a_file_with_a_third_of_its_labels_wrong_measures_nothing_once_the_period_is_calibrated(tokens):
+    store = built(tokens, true([*OLD, *RECENT, *UNLABELLED[::5]]))
+    careless = true(UNLABELLED[1::5]) | true(UNLABELLED[2::5]) | rotated(UNLABELLED[3::5])
+    assert store.night(files={"careless.csv": careless}).models[-1].choices["teaching_only_labels"] == len(careless)

@@ -20,6 +20,8 @@ FEWEST_IN_A_CENSUS = 200
 # The gap is wide because a drifting model promises too much.
 SELDOM, HARDLY_EVER = 0.6, 0.1
 STANDARD_ERRORS = 3
+# Once a period has had this many representative labels, its confidence is held to more of its promise.
+CALIBRATING_LABELS, SELDOM_IF_CALIBRATED = 100, 0.75
 # Labels are confirmations if none disagrees, where the confidence promised this many errors.
 EXPECTED_ERRORS = 10
 # A group lacks a category that has under this part of its due. It is narrow if those hold this much of the period.
@@ -42,11 +44,14 @@ def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: A
     training = sample.training
     labelled, owners = training.labels >= 0, nearest_period(periods, training.years)
     in_doubt, biased = labelled & ~np.isin(training.years, census_years(archive)), np.zeros(len(labelled), bool)
+    runs, by_model = sample.origins.run.to_numpy(), (sample.origins.picked_by == "model").to_numpy()
     for position, period in enumerate(periods):
         rows = np.flatnonzero(in_doubt & (owners == position))
         mix, narrow = _CategoryMix(training, period, rows), np.zeros(len(labelled), bool)
-        for group in sample.grouped(rows, FEWEST_IN_A_GROUP):
-            biased[group] = _follows_the_model(sample, group)
+        for group in sorted(sample.grouped(rows, FEWEST_IN_A_GROUP), key=lambda group: runs[group].min()):
+            earlier = rows[runs[rows] < runs[group].min()]
+            was_calibrated = np.sum(~(biased[earlier] | narrow[earlier] | by_model[earlier])) >= CALIBRATING_LABELS
+            biased[group] = _follows_the_model(sample, group, SELDOM_IF_CALIBRATED if was_calibrated else SELDOM)
             narrow[group] = not biased[group[0]] and mix.is_narrow(group)
         # An archive may come as one file for each category.
         if narrow.any() and mix.is_narrow(np.flatnonzero(narrow)):
@@ -54,11 +59,11 @@ def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: A
     # Among a handful of labels every group may look narrow, and there is nothing better to go by.
     if np.array_equal(biased, labelled):
         biased[:] = False
-    representative = labelled & ~biased & (sample.origins.picked_by != "model").to_numpy()
+    representative = labelled & ~biased & ~by_model
     return replace(sample, training=replace(training, representative=representative, biased=biased))
 
 
-def _follows_the_model(sample: Sample, group: np.ndarray) -> bool:
+def _follows_the_model(sample: Sample, group: np.ndarray, seldom: float) -> bool:
     """Whether the articles were chosen for being published wrongly, or for being published rightly."""
     origins = sample.origins.iloc[group]
     known = (origins.published.notna() & origins.published_confidence.notna()).to_numpy()
@@ -70,7 +75,7 @@ def _follows_the_model(sample: Sample, group: np.ndarray) -> bool:
     # A sheet's rows were not chosen by a person, who can only have left out those that looked right.
     if origins.picked_by.notna().all():
         return False
-    are_partly_corrections = agreed < min(SELDOM * expected, expected - STANDARD_ERRORS * spread)
+    are_partly_corrections = agreed < min(seldom * expected, expected - STANDARD_ERRORS * spread)
     are_confirmations = agreed == len(confidence) and agreed - expected >= EXPECTED_ERRORS
     return bool(are_partly_corrections or are_confirmations)
 
