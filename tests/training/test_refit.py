@@ -212,5 +212,5 @@ def test_corrections_that_come_with_their_articles_are_known_for_what_they_are_i
 
 def test_a_file_with_a_third_of_its_labels_wrong_measures_nothing_once_the_period_is_calibrated(tokens):
     store = built(tokens, true([*OLD, *RECENT, *UNLABELLED[::5]]))
-    careless = true(UNLABELLED[1::5]) | true(UNLABELLED[2::5]) | rotated(UNLABELLED[3::5])
+    careless = true(UNLABELLED[1::5]) | rotated(UNLABELLED[2::10])
     assert store.night(files={"careless.csv": careless}).models[-1].choices["teaching_only_labels"] == len(careless)

@@ -66,15 +66,15 @@ def stability(counts: TermCounts, dominance: float = 0.5, min_articles: int = 2)
 
 
 def fit_weighting(observed: Stability) -> WeightingFunction:
-    """Least squares, trusting a distance by its chances. With one year or no stable term the function is flat."""
+    """Least squares, weighting a distance by its chances. With one year or no stable term the function is flat."""
     from scipy.optimize import least_squares
 
     if not observed.distances.any():
         return WeightingFunction()
-    trust = np.sqrt(observed.chances / observed.chances.max())
+    reliability = np.sqrt(observed.chances / observed.chances.max())
 
     def errors(point: np.ndarray) -> np.ndarray:
-        return trust * (WeightingFunction(point[0], *np.exp(point[1:]))(observed.distances) - observed.shares)
+        return reliability * (WeightingFunction(point[0], *np.exp(point[1:]))(observed.distances) - observed.shares)
 
     span = np.abs(observed.distances).max()
     bounds = ([0, np.log(0.1), np.log(0.1)], [1, np.log(FLAT), np.log(FLAT)])
