@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from typing import Any
 
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from driftcat.commands.predict import predict_articles
 from driftcat.errors import InputError
 from driftcat.ingest.revisions import best_offers
-from driftcat.ingest.screening import is_kind, record_counts, screen, set_aside_messages, with_hashes
+from driftcat.ingest.screening import Source, is_kind, record_counts, screen, set_aside_messages, with_hashes
 from driftcat.quality.confusion import Confusion
 from driftcat.quality.reliability import Guesses, Reliability
 from driftcat.quality.scorecard import LeftOut, Scorecard, left_out_message
@@ -24,6 +24,8 @@ from driftcat.settings.loading import Override
 from driftcat.store.categories import category_map, people_labels, stored_spellings, translated
 from driftcat.store.models import settings_for_predicting
 from driftcat.store.snapshot import Snapshot
+from driftcat.training.archive_counts import in_batches
+from driftcat.training.held_back import held_back_reasons
 
 ARTICLE = ["date", "year", "title", "text"]
 # Confidence is counted in this many equal steps, whose edges include every threshold.
@@ -48,18 +50,11 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
         articles = cached(_with_reason_to_leave_out(articles, snapshot))
         groups = articles.groupBy("left_out", "year", "picked_by", "conflicts").count().collect()
 
-        counts = record_counts(sources)
-        left_out = Counter({LeftOut.REJECTED: counts["rejected"], LeftOut.REPEATED_ID: counts["kept"]})
-        for group in groups:
-            left_out[LeftOut.REPEATED_ID] -= group["count"]
-            if group.left_out:
-                left_out[LeftOut(group.left_out)] += group["count"]
         # Articles that the models were trained on are scored only when there is nothing else.
         chosen = LeftOut.TRAINED_ON.value if all(group.left_out for group in groups) else None
-        if not (scored := [group for group in groups if group.left_out == chosen]):
+        scored, left_out = [group for group in groups if group.left_out == chosen], _left_out(sources, groups, chosen)
+        if not scored:
             raise InputError(f"The input has no labelled article to score. {left_out_message(left_out)}".strip())
-        if chosen:
-            del left_out[LeftOut.TRAINED_ON]
 
         articles = articles.where(F.col("left_out").eqNullSafe(F.lit(chosen)))
         predicted = predict_articles(articles, {group.year for group in scored}, snapshot, settings, top=1)
@@ -104,7 +99,7 @@ def _with_labels(articles: DataFrame, written: Counter[str], snapshot: Snapshot,
 def _with_reason_to_leave_out(articles: DataFrame, snapshot: Snapshot) -> DataFrame:
     """An article is known to the models by its text, or by its id and date: an id alone may be a row number."""
     story, last_fit = F.xxhash64("title", "text"), max(model.fitted_run for model in snapshot.run.models)
-    learnt = people_labels(snapshot).where(F.col("run") <= last_fit)
+    learnt = people_labels(snapshot).where((F.col("run") <= last_fit) & ~in_batches(held_back_reasons(snapshot.run)))
     trained_on = snapshot.table("articles").join(learnt, "id", "left_semi").withColumn("story", story)
     marked = (
         articles.withColumn("story", story)
@@ -120,6 +115,15 @@ def _with_reason_to_leave_out(articles: DataFrame, snapshot: Snapshot) -> DataFr
         LeftOut.TRAINED_ON: F.col("by_id") | F.col("by_text"),
     }
     return marked.withColumn("left_out", F.coalesce(*(F.when(holds, why.value) for why, holds in reasons.items())))
+
+
+def _left_out(sources: dict[str, Source], groups: list[Row], chosen: str | None) -> Counter[LeftOut]:
+    records, ids = record_counts(sources), sum(group["count"] for group in groups)
+    left_out = Counter({LeftOut.REJECTED: records["rejected"], LeftOut.REPEATED_ID: records["kept"] - ids})
+    for group in groups:
+        if group.left_out != chosen:
+            left_out[LeftOut(group.left_out)] += group["count"]
+    return left_out
 
 
 def _confusion(outcomes: DataFrame, known: set[str]) -> Confusion:
