@@ -42,6 +42,8 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
     yield ""
     yield table(MODEL_COLUMNS, (_model_row(model, facts["years"]) for model in facts["models"]))
     for model in facts["models"]:
+        if teaching := model["choices"].get("teaching_only_labels"):
+            yield f"{model['model']} has {teaching:,} labels that are not representative, so they only teach."
         if note := CALIBRATION_NOTES.get(model["choices"].get("calibrated_on")):
             yield f"{model['model']} has {note}."
     if facts["held_back"]:

@@ -95,7 +95,8 @@ def _candidates(snapshot: Snapshot, scope: SheetScope) -> DataFrame:
             raise InputError(f"The store has no category {unknown[0]!r}. It has {named(known)}.")
         unlabelled = unlabelled.where(F.col("category").isin(list(wanted)))
     # Each round draws afresh, or its random share would lack the doubtful articles that the last round took.
-    draw = F.xxhash64(F.lit(snapshot.settings.seed), F.lit(snapshot.run.archive["labels"]), "id")
+    # So does an audit, or it would repeat the random rows of a sheet that someone else is filling in.
+    draw = F.xxhash64(*map(F.lit, (snapshot.settings.seed, snapshot.run.archive["labels"], scope.random)), "id")
     return unlabelled.select("id", "year", "category", draw.alias("draw"))
 
 

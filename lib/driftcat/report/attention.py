@@ -73,7 +73,8 @@ def _of_evidence(models: list[Quality]) -> Iterator[Finding]:
         yield Finding(
             "quality",
             f"The {sum(model.predictions for model in unchecked):,} predictions for {years} have "
-            f"{'too few' if held_out else 'no'} held-out labels to check them against, so their quality is not known. "
+            f"{'too few' if held_out else 'no'} held-out labels to check them against, so their quality is "
+            f"{'uncertain' if held_out else 'not known'}. "
             "A sheet from driftcat label-next --random would both measure and improve it.",
         )
 
