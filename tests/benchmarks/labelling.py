@@ -1,107 +1,73 @@
-"""What a sheet from `label-next` gains over as many random labels, on each corpus's task with no new labels.
+"""What four rounds of `label-next` gain over as many random labels, with a refit after each round. Runs without Spark.
 
-    python tests/benchmarks/labelling.py YARDSTICK [--seeds 0 1 2] [--corpora watchers laws]
+    python tests/benchmarks/labelling.py CORPORA [--seeds 0 1 2] [--corpora watchers laws]
 
-It runs the default method and the picking rule in this process, with scikit-learn's LDA in place of MLlib's.
-The true categories stand in for the person.
+It starts from each corpus's task with no new labels, cut down to 3,000 old and 4,000 new training articles. The true
+categories stand in for the person. It also counts how often the interval of held-out macro-F held the test F.
 """
 
-import argparse
-import json
-import subprocess
 import sys
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from itertools import product
 
 import numpy as np
+import pandas as pd
+from drift_tasks import PublicCorpus, print_table, task_parser
 
-from driftcat.features.counts import TermCounts
-from driftcat.features.documents import Documents
-from driftcat.learners.f_scores import f_scores
-from driftcat.methods import method_named
-from driftcat.methods.contract import UNLABELLED, TrainingSet
-from driftcat.methods.inline import InlineCluster
-from driftcat.methods.picking import pick, pool_size
-from driftcat.model.period import Period
+from driftcat.evaluation.harness import TokenisedArchive, fit_archive
+from driftcat.methods.contract import UNLABELLED
+from driftcat.methods.picking import pick
+from driftcat.quality.confusion import Confusion
 from driftcat.settings import Settings
-from driftcat.text.tokenizer import tokenizer_for
 
-LABELS_PER_CATEGORY = 20
-NO_ROWS = np.zeros(0, int)
-
-
-@dataclass
-class Task:
-    documents: Documents
-    years: np.ndarray
-    truth: np.ndarray
-    # The unlabelled rows, in random order.
-    pool: np.ndarray
-    test: Documents
-    answers: np.ndarray
-    categories: tuple[str, ...]
-
-    def fitted(self, settings, asked=NO_ROWS, by_model=NO_ROWS):
-        """The model of the new years, once the `asked` rows have their labels."""
-        labels, fair = self.truth.copy(), np.ones(len(self.truth), bool)
-        labels[np.setdiff1d(self.pool, asked)], fair[by_model] = UNLABELLED, False
-        counts = TermCounts.of(self.documents, labels, self.years)
-        training = TrainingSet(self.documents, self.years, labels, fair, self.categories, counts)
-        period = Period(int(self.years[self.pool].min()), int(self.years[self.pool].max()))
-        return method_named(settings.method)(training, [period], settings, InlineCluster())[0].model
-
-    def score(self, model):
-        return 100 * np.nanmean(f_scores(self.answers, model.classify(self.test)[0], len(self.categories)))
+ROUNDS, LABELS_PER_CATEGORY = 4, 5
+OLD_ARTICLES, NEW_ARTICLES = 3_000, 4_000
 
 
-def make_task(yardstick, corpus, seed, settings):
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["drift", corpus, folder, "--labels", "all", "--seed", str(seed)]
-        subprocess.run([sys.executable, yardstick / "tasks.py", *command], check=True)
-        train, test, answers = (
-            [json.loads(line) for line in Path(folder, f"{name}.jsonl").read_bytes().splitlines()]
-            for name in ("train", "test", "answers")
-        )
-    tokenizer, categories = tokenizer_for(settings.method_text), tuple(sorted({row["category"] for row in train}))
-
-    def documents(rows):
-        return Documents.from_tokens(tokenizer.tokenize_batch(*([row[c] for row in rows] for c in ("title", "text"))))
-
-    truth, answers = (np.array([categories.index(row["category"]) for row in rows]) for rows in (train, answers))
-    years = np.array([int(row["date"][:4]) for row in train])
-    pool = np.random.default_rng(seed).permutation(np.flatnonzero(years >= min(int(row["date"][:4]) for row in test)))
-    return Task(documents(train), years, truth, pool, documents(test), answers, categories)
+def at_random(model, pool, count):
+    return np.arange(count), np.ones(count, bool)
 
 
-def compare(task, settings):
-    """Macro-F1 with no new labels, with random ones, and with a sheet's."""
-    count, first = LABELS_PER_CATEGORY * len(task.categories), task.fitted(settings)
-    rows, is_random = pick(first, task.documents.take(task.pool[: pool_size(count)]), count)
-    at_random = task.fitted(settings, task.pool[:count])
-    by_sheet = task.fitted(settings, task.pool[rows], task.pool[rows[~is_random]])
-    return [task.score(model) for model in (first, at_random, by_sheet)]
+PICKERS = {"random": at_random, "label-next": pick}
+
+
+def rounds(task, picker):
+    """The figures before the first round and after each."""
+    corpus, settings, rng = task.corpus, Settings(seed=task.seed), np.random.default_rng(task.seed)
+    old, new = (rng.permutation(task.train[mask]) for mask in (task.labels != UNLABELLED, task.labels == UNLABELLED))
+    rows = np.concatenate([old[:OLD_ARTICLES], new[:NEW_ARTICLES]])
+    documents, test = (corpus.documents(settings.method_text).take(part).compacted() for part in (rows, task.test))
+    truth, by_model = corpus.truth[rows], np.zeros(len(rows), bool)
+    labels, names = np.where(np.isin(rows, new), UNLABELLED, truth), np.array([*corpus.categories, None])
+    for number in range(ROUNDS + 1):
+        archive = TokenisedArchive(documents, corpus.years[rows], labels.copy(), corpus.categories, by_model.copy())
+        fitted = fit_archive(archive, settings, periods=[corpus.design.new])
+        model, held_out = fitted.fits[0].model, fitted.fits[0].held_out
+        pairs = Counter(zip(names[truth[fitted.rows[held_out.rows]]], names[held_out.labels], strict=True))
+        f, reported = task.macro_f1(model.classify(test)[0]), Confusion(pairs, corpus.categories).macro_f
+        yield {"round": str(number), "macro_f1": f, "held": reported and float(reported.low <= f <= reported.high)}
+
+        pool = rng.permutation(np.flatnonzero(labels == UNLABELLED))
+        picks, is_random = picker(model, documents.take(pool), LABELS_PER_CATEGORY * len(corpus.categories))
+        labels[pool[picks]], by_model[pool[picks]] = truth[pool[picks]], ~is_random
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("yardstick", type=Path, help="the folder that holds tasks.py")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--corpora", nargs="+", default=["watchers", "laws", "wiki_events", "arxiv_cs"])
-    arguments, settings = parser.parse_args(), Settings()
+    args, rows = task_parser(__doc__).parse_args(), []
+    for name in args.corpora:
+        corpus = PublicCorpus(args.folder, name)
+        for seed, picker in product(args.seeds, PICKERS):
+            for figures in rounds(corpus.task("none", seed), PICKERS[picker]):
+                rows.append({"corpus": name, "seed": seed, "picker": picker} | figures)
+                print(rows[-1], file=sys.stderr, flush=True)
+    print_table(rows, ["round", "picker"], "macro_f1")
 
-    def show(name, scores):
-        none, at_random, by_sheet = np.mean(scores, axis=0)
-        gains = " ".join(f"{gain:+.1f}" for gain in np.diff(scores)[:, 1])
-        print(f"{name:<12}{none:8.1f}{at_random:8.1f}{by_sheet:8.1f}{by_sheet - at_random:+8.2f}  {gains}", flush=True)
-
-    print(f"{'':<12}{'none':>8}{'random':>8}{'sheet':>8}{'gain':>8}  by seed")
-    results = []
-    for corpus in arguments.corpora:
-        tasks = (make_task(arguments.yardstick, corpus, seed, settings) for seed in arguments.seeds)
-        results.append([compare(task, settings) for task in tasks])
-        show(corpus, results[-1])
-    show("mean", np.mean(results, axis=0))
+    table = pd.DataFrame(rows)
+    last = table[table["round"] == str(ROUNDS)].pivot_table("macro_f1", ["corpus", "seed"], "picker")
+    gains = (100 * (last["label-next"] - last["random"])).groupby("corpus")
+    error = np.sqrt((gains.sem() ** 2).sum()) / gains.ngroups
+    print(f"Gain after the last round: {gains.mean().mean():+.2f} points, with a standard error of {error:.2f}")
+    print(f"The interval held the test F in {table.held.sum():.0f} of {table.held.count()} fits")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from driftcat.features.vectoriser import inverse_document_frequency, unit_rows
 from driftcat.learners.neighbours import inverted_index, nearest
 from driftcat.model.period_model import PeriodModel
 
-# One row in this many is drawn at random, so that quality can still be measured on fair labels.
+# One row in this many is drawn at random, so that quality can still be measured on representative labels.
 RANDOM_EVERY = 5
 SMALLEST_POOL = 10_000
 NEIGHBOURS = 10
