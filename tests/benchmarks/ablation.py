@@ -3,7 +3,9 @@
 python tests/benchmarks/ablation.py CORPORA [--seeds 0]
 """
 
-from drift_tasks import PublicCorpus, print_table, task_parser
+from itertools import pairwise
+
+from drift_tasks import PublicCorpus, points, print_table, task_parser
 
 from driftcat.settings import Settings
 
@@ -32,9 +34,12 @@ def main():
     for name in args.corpora:
         corpus = PublicCorpus(args.folder, name)
         for task in (corpus.task("few", seed) for seed in args.seeds):
-            for step, settings in compared_settings():
-                rows.append({"corpus": name, "step": step, "macro_f1": task.macro_f1(task.predict(settings)[0])})
-    print_table(rows, ["step"], "macro_f1")
+            scores = [(step, task.macro_f1(task.predict(settings)[0])) for step, settings in compared_settings()]
+            rows += [
+                {"corpus": name, "step": step, "gain": now - before} for (_, before), (step, now) in pairwise(scores)
+            ]
+    print("Change in macro-F1 from the row above, in points, mean over the seeds\n")
+    print_table(rows, ["step"], "gain", form=points)
 
 
 if __name__ == "__main__":

@@ -116,10 +116,14 @@ def task_parser(description):
     return parser
 
 
-def print_table(rows, index, value, summary="mean"):
+def points(change):
+    return f"{100 * change:+z.1f}"
+
+
+def print_table(rows, index, value, summary="mean", form="{:.3f}".format):
     """Results as a Markdown table, with a column for each corpus. `summary` is taken over the seeds."""
     table = pd.DataFrame(rows).pivot_table(value, index, "corpus", summary, sort=False)
-    table = table.assign(mean=table.mean(axis="columns")).map("{:.3f}".format).reset_index()
+    table = table.assign(mean=table.mean(axis="columns")).map(form).reset_index()
     for cells in (table.columns, ["---"] * table.shape[1], *table.to_numpy()):
         print("|", " | ".join(cells), "|")
     print(flush=True)

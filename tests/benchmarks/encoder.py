@@ -17,7 +17,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from drift_tasks import PublicCorpus, print_table, task_parser
+from drift_tasks import PublicCorpus, points, print_table, task_parser
 from sklearn.svm import LinearSVC
 
 from driftcat.encoder.source import load_encoder
@@ -109,8 +109,8 @@ def main():
             beside_peer(corpus, encoder, settings, args)
     else:
         rows = [row for corpus in corpora for row in accuracy(corpus, encoder, settings, args)]
-        print("Change in macro-F1 from the terms alone, mean over the seeds\n")
-        print_table(rows, ["labels", "features"], "gain")
+        print("Change in macro-F1 from the terms alone, in points, mean over the seeds\n")
+        print_table(rows, ["labels", "features"], "gain", form=points)
 
 
 if __name__ == "__main__":
