@@ -23,7 +23,7 @@ from driftcat.commands.rollback import rollback
 from driftcat.commands.score import score
 from driftcat.commands.status import status
 from driftcat.errors import InputError, SetupError
-from driftcat.ingest.screening import set_aside_messages
+from driftcat.ingest.screening import set_aside_messages, warning_messages
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.runtime.files import Files
 from driftcat.runtime.job_settings import job_settings
@@ -103,6 +103,8 @@ class Archive:
             settings = settings_for_predicting(snapshot, self._overrides)
             records = read_inputs(self.spark, _inputs(articles, self.spark), settings.read, skip=self._store.root)
             predicted = predict(records, snapshot, settings, top)
+        for warning in warning_messages(predicted.sources):
+            log.warning("%s", warning)
         _fail_on(set_aside_messages(predicted.sources))
         return predicted.predictions
 

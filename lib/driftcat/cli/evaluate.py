@@ -1,6 +1,6 @@
 import click
 
-from driftcat.cli.options import Invocation, Location, check_inputs, command
+from driftcat.cli.shared.options import Invocation, Location, check_inputs, command
 from driftcat.errors import InputError
 
 

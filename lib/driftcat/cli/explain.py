@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from driftcat.cli.options import Invocation, command, store_option
+from driftcat.cli.shared.options import Invocation, command, store_option
 
 if TYPE_CHECKING:
     from driftcat.commands.explain import Explanation

@@ -3,7 +3,7 @@ import re
 
 import click
 
-from driftcat.cli.options import Invocation, Location, command, store_option
+from driftcat.cli.shared.options import Invocation, Location, command, store_option
 from driftcat.writers.output import FILE_SUFFIXES, check_output
 
 log = logging.getLogger(__name__)

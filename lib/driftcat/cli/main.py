@@ -2,14 +2,18 @@ import click
 
 from driftcat.cli.evaluate import evaluate
 from driftcat.cli.explain import explain
+from driftcat.cli.export import export
 from driftcat.cli.label_next import label_next
+from driftcat.cli.maintain import maintain
 from driftcat.cli.predict import predict
-from driftcat.cli.reading import export, sample
+from driftcat.cli.reindex import reindex
+from driftcat.cli.remove import remove
 from driftcat.cli.report import report
+from driftcat.cli.rollback import rollback
+from driftcat.cli.sample import sample
 from driftcat.cli.score import score
 from driftcat.cli.serve import serve
 from driftcat.cli.status import status
-from driftcat.cli.writing import maintain, reindex, remove, rollback
 
 
 @click.group(

@@ -2,8 +2,8 @@ import logging
 
 import click
 
-from driftcat.cli.options import Invocation, Location, check_inputs, command, store_option, table_output_option
-from driftcat.cli.writing import RECORDS_READ, fail_on
+from driftcat.cli.shared.messages import fail_on, records_read
+from driftcat.cli.shared.options import Invocation, Location, check_inputs, command, store_option, table_output_option
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +23,10 @@ def predict(call: Invocation, inputs: tuple[str, ...], store: str, output: str, 
     check_inputs(inputs)
     snapshot = call.snapshot(store)
     from driftcat.commands.predict import predict_files
-    from driftcat.ingest.screening import record_counts, set_aside_messages
+    from driftcat.ingest.screening import record_counts, set_aside_messages, warning_messages
 
     sources = predict_files(inputs, snapshot, call.overrides, output, top)
-    log.info("%s Wrote %s", RECORDS_READ.format(**record_counts(sources)), output)
+    for warning in warning_messages(sources):
+        log.warning("%s", warning)
+    log.info("%s Wrote %s", records_read(record_counts(sources)), output)
     fail_on(set_aside_messages(sources))

@@ -2,7 +2,7 @@ import logging
 
 import click
 
-from driftcat.cli.options import Invocation, Location, command, store_option
+from driftcat.cli.shared.options import Invocation, Location, command, store_option
 from driftcat.writers.output import check_output
 
 log = logging.getLogger(__name__)

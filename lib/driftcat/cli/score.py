@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from driftcat.cli.options import Invocation, Location, check_inputs, command, store_option
-from driftcat.cli.tables import table
+from driftcat.cli.shared.options import Invocation, Location, check_inputs, command, store_option
+from driftcat.cli.shared.tables import table
 from driftcat.quality.intervals import from_fields
 
 log = logging.getLogger(__name__)

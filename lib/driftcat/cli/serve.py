@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from driftcat.cli.options import Invocation, Location, command
+from driftcat.cli.shared.options import Invocation, Location, command
 
 
 @command

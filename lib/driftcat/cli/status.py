@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from driftcat.cli.options import Invocation, command, store_option
-from driftcat.cli.tables import table
+from driftcat.cli.shared.options import Invocation, command, store_option
+from driftcat.cli.shared.tables import table
 from driftcat.quality.intervals import from_fields
 
 MODEL_COLUMNS = ["Model", "Articles", "Labels", "Held-out F (95%)", "On labels", "Categories", "Fitted in run"]
@@ -28,7 +28,7 @@ def status(call: Invocation, store: str, as_json: bool, examples: bool) -> None:
     facts = job.status(call.store(store))
     click.echo(json.dumps(facts, ensure_ascii=False, indent=2) if as_json else "\n".join(_lines(facts)))
     if examples and not as_json:
-        from driftcat.cli.examples import example_lines
+        from driftcat.cli.shared.examples import example_lines
 
         click.echo("\n".join(example_lines(call.snapshot(store))))
 

@@ -1,10 +1,8 @@
-"""The commands that write a file and leave the store as it is."""
-
 import logging
 
 import click
 
-from driftcat.cli.options import Invocation, Location, command, store_option, table_output_option
+from driftcat.cli.shared.options import Invocation, Location, command, store_option
 from driftcat.errors import InputError
 from driftcat.writers.output import check_output
 
@@ -55,18 +53,3 @@ def export(call: Invocation, table: str, store: str, output: str, since: int | N
 export.help = "Write one of the store's tables, or its model, to a file.\n\n\b\n" + "\n".join(
     f"{name:<13}{meaning}" for name, meaning in EXPORTS.items()
 )
-
-
-@command
-@table_output_option
-@click.option("--all-labelled", is_flag=True, help="Label the last years too, as `evaluate` needs.")
-def sample(call: Invocation, output: str, all_labelled: bool) -> None:
-    """Write a small made-up archive to try driftcat on."""
-    import pyarrow as pa
-
-    from driftcat.sample import sample_articles
-    from driftcat.writers.local import write_table
-
-    articles = sample_articles(call.settings.seed, all_labelled=all_labelled)
-    write_table(pa.Table.from_pylist(articles), output)
-    log.info("%s", f"Wrote {len(articles):,} made-up articles to {output}")

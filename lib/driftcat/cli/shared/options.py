@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from driftcat.cli.progress import log_to_stderr, quiet_interrupt, task_bar
+from driftcat.cli.shared.progress import log_to_stderr, quiet_interrupt, task_bar
 from driftcat.errors import DriftcatError, InputError
 from driftcat.runtime.locations import local_path
 
