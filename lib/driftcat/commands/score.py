@@ -12,9 +12,17 @@ from pyspark.sql import functions as F
 from driftcat.commands.predict import predict_articles
 from driftcat.errors import InputError
 from driftcat.ingest.revisions import best_offers
-from driftcat.ingest.screening import Source, is_kind, record_counts, screen, set_aside_messages, with_hashes
+from driftcat.ingest.screening import (
+    Source,
+    is_kind,
+    record_counts,
+    screen,
+    set_aside_messages,
+    warning_messages,
+    with_hashes,
+)
 from driftcat.quality.confusion import Confusion
-from driftcat.quality.reliability import Guesses, Reliability
+from driftcat.quality.reliability import Reliability, ScoredGuesses
 from driftcat.quality.scorecard import LeftOut, Scorecard, left_out_message
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
@@ -61,7 +69,7 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
         guesses = predicted.select("id", F.get("categories", 0).alias("guess"), "confidence")
         outcomes = cached(guesses.join(articles.select("id", "label"), "id"))
         known = {category for model in snapshot.run.models for category in model.categories}
-        return Scorecard(
+        found = Scorecard(
             run=snapshot.run.run,
             confusion=_confusion(outcomes, known),
             reliability=_reliability(outcomes, settings.publishing.min_confidence),
@@ -73,6 +81,7 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
             conflicting_ids=sum(group["count"] for group in groups if group.conflicts),
             first_reject=next(filter(None, (source.reasons.get(Kind.REJECT) for source in sources.values())), None),
         ).to_json()
+        return found | {"warnings": [*warning_messages(sources), *found["warnings"]]}
 
 
 def _one_row_an_id(records: DataFrame, snapshot: Snapshot) -> DataFrame:
@@ -136,4 +145,6 @@ def _reliability(outcomes: DataFrame, minimum: float | None) -> Reliability:
     steps = outcomes.groupBy(F.floor(confidence * STEPS), confidence >= (minimum or 0)).agg(
         F.min(confidence), F.count("*"), F.count_if(F.col("guess") == F.col("label")), F.sum(confidence)
     )
-    return Reliability(Guesses(lowest, size, right, total or 0) for _, _, lowest, size, right, total in steps.collect())
+    return Reliability(
+        ScoredGuesses(lowest, size, right, total or 0) for _, _, lowest, size, right, total in steps.collect()
+    )

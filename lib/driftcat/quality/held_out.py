@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from driftcat.model.period import Period
 from driftcat.quality.confusion import Confusion
-from driftcat.quality.reliability import Guesses, Reliability
+from driftcat.quality.reliability import Reliability, ScoredGuesses
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
 
@@ -37,7 +37,7 @@ class HeldOut:
     @cached_property
     def reliability(self) -> Reliability:
         return Reliability(
-            Guesses(None if row.guess is None else row.confidence, 1, int(row.guess == row.label), row.confidence)
+            ScoredGuesses(None if row.guess is None else row.confidence, 1, int(row.guess == row.label), row.confidence)
             for row in self.labels
         )
 

@@ -11,7 +11,7 @@ THRESHOLDS = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 CALIBRATION_BINS = 10
 
 
-class Guesses(NamedTuple):
+class ScoredGuesses(NamedTuple):
     """One guess, or several of nearly one confidence with no threshold or bin's edge between them."""
 
     # The lowest among them, or None if the model gave no answer.
@@ -46,7 +46,7 @@ class Band(NamedTuple):
 
 
 class Reliability:
-    def __init__(self, guesses: Iterable[Guesses]) -> None:
+    def __init__(self, guesses: Iterable[ScoredGuesses]) -> None:
         guesses = list(guesses)
         self.articles = sum(group.articles for group in guesses)
         self._answers = sorted((group.confidence, group) for group in guesses if group.confidence is not None)
@@ -75,7 +75,7 @@ class Reliability:
         chance = math.sqrt(2 / math.pi) * sum(errors) + Z * math.sqrt(1 - 2 / math.pi) * math.hypot(*errors)
         return bounded(gap, gap - chance, gap + chance)
 
-    def _band(self, low: float, high: float, groups: Iterable[Guesses]) -> Band:
+    def _band(self, low: float, high: float, groups: Iterable[ScoredGuesses]) -> Band:
         articles, right, expected = 0, 0, 0.0
         for group in groups:
             articles, right, expected = articles + group.articles, right + group.right, expected + group.expected
