@@ -39,11 +39,11 @@ def test_a_shuffled_file_is_held_back_beside_a_good_one_and_a_typo_until_it_is_a
 
 @pytest.mark.long
 def test_corrections_sent_with_their_articles_measure_nothing_and_cost_no_period_its_held_out_rows(spark, tmp_path):
-    """The first period has no held-out rows of its own, which once made Spark drop those of the later ones."""
+    """A period in the middle has no held-out rows. Spark stops reading an Arrow table at such an empty chunk."""
     articles, store = sample_articles(all_labelled=True), tmp_path / "store"
-    archive = [row | {"category": None} if not "2020" <= row["date"] < "2023" else row for row in articles]
+    archive = [row if row["date"][:4] in ("2018", "2019", "2022") else row | {"category": None} for row in articles]
     driftcat("reindex", write_jsonl(tmp_path / "archive.jsonl", archive), "--store", store)
-    assert set(by_id(store, "held_out", "period").values()) == {"2020-2022"}
+    assert set(by_id(store, "held_out", "period").values()) == {"2018-2019", "2022"}
 
     later = [row for row in sample_articles(seed=1, all_labelled=True) if row["date"] >= "2023"]
     driftcat(
@@ -56,4 +56,4 @@ def test_corrections_sent_with_their_articles_measure_nothing_and_cost_no_period
     assert published(store).run.models[-1].choices["teaching_only_labels"] == len(mistakes) >= 20
     recorded = {article: name for article, name in by_id(store, "labels", "published").items() if name}
     assert recorded == {row["id"]: said[row["id"]] for row in mistakes}
-    assert set(by_id(store, "held_out", "period").values()) == {"2020-2022"}
+    assert set(by_id(store, "held_out", "period").values()) == {"2018-2019", "2022"}
