@@ -2,7 +2,7 @@
 
 Run rows, remembered settings, packed models and exported models are saved under their Python field names. To rename
 or remove one, raise FORMAT and list the change here. A new field needs only a default. They are converted each time
-that they are read; `store/upgrade.py` converts a store's other tables when it is next written.
+that they are read; `store/writing/upgrade.py` converts a store's other tables at its next run.
 """
 
 from collections.abc import Mapping

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 from support import ARCHIVE, contents, driftcat, new_articles, published, write_jsonl
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from driftcat.errors import StoreError
 from driftcat.store.history import retained_run
-from driftcat.store.publishing import transaction
 from driftcat.store.runs import Run, timestamp
 from driftcat.store.store import Store
+from driftcat.store.writing.publishing import transaction
 from mounts import mounted
 from support import driftcat, published
 
@@ -31,8 +31,8 @@ def test_a_longer_retention_reaches_back_at_once_but_not_past_what_was_deleted()
 
 def test_old_files_last_while_a_retained_run_needs_them_and_no_longer(spark, tmp_path, monkeypatch):
     """On a file system that only Hadoop reaches. Version 10 is a checkpoint, where Delta would clean its log."""
-    monkeypatch.setattr("driftcat.store.lock.BEAT_SECONDS", 0.1)
-    monkeypatch.setattr("driftcat.store.transaction.COMPACT_EVERY", 12)
+    monkeypatch.setattr("driftcat.store.writing.lock.BEAT_SECONDS", 0.1)
+    monkeypatch.setattr("driftcat.store.writing.transaction.COMPACT_EVERY", 12)
     folder = tmp_path / "it's a store"
 
     def write(store, numbers):

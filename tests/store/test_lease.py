@@ -4,8 +4,8 @@ import pytest
 from py4j.protocol import Py4JError
 
 from driftcat.errors import StoreError
-from driftcat.store import lock
 from driftcat.store.store import Store
+from driftcat.store.writing import lock
 from mounts import mounted
 
 

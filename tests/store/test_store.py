@@ -1,9 +1,9 @@
 import pytest
 
 from driftcat.errors import StoreError
-from driftcat.store.lock import writer_lock
-from driftcat.store.publishing import transaction
 from driftcat.store.store import Store
+from driftcat.store.writing.lock import writer_lock
+from driftcat.store.writing.publishing import transaction
 from support import driftcat, published
 
 
@@ -15,7 +15,7 @@ def test_a_busy_store_refuses_a_second_writer_and_still_serves_readers(store):
 
 def test_a_newer_format_is_refused_by_name(store, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("driftcat.store.upgrade.FORMAT", 99)
+        patch.setattr("driftcat.store.writing.upgrade.FORMAT", 99)
         driftcat("reindex", "--store", store)
     for command in ("status", "reindex"):
         assert "store format 99" in driftcat(command, "--store", store, exits=2).stderr

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from driftcat.runtime.threads import side_by_side
 from driftcat.settings.loading import Override, resolve, to_remember
 from driftcat.store.history import horizon, retained
-from driftcat.store.publishing import transaction
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
-from driftcat.store.vacuum import vacuum
+from driftcat.store.writing.publishing import transaction
+from driftcat.store.writing.vacuum import vacuum
 from driftcat.training.term_counts import summed
 
 

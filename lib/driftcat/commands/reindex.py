@@ -20,11 +20,11 @@ from driftcat.settings.text import LATEST_RULES
 from driftcat.store.categories import category_map
 from driftcat.store.compatibility import changes_models, check_incremental, check_user_dictionary
 from driftcat.store.encoder import install_encoder
-from driftcat.store.publishing import transaction
-from driftcat.store.repair import forget_damaged_tables
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.publishing import transaction
+from driftcat.store.writing.repair import forget_damaged_tables
+from driftcat.store.writing.transaction import Transaction
 from driftcat.text.versions import tokenizer_identity
 from driftcat.training.refit import check_categories
 from driftcat.training.term_counts import count_terms, summed

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from driftcat.ingest.removal import take_out
 from driftcat.readers.ids import read_ids
-from driftcat.store.publishing import transaction
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
+from driftcat.store.writing.publishing import transaction
 
 
 def remove(store: Store, ids: str | Iterable[str]) -> Run:

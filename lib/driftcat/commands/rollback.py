@@ -11,14 +11,14 @@ from driftcat.ingest.removal import take_out
 from driftcat.scoring.changes import count_changed
 from driftcat.store.damage import DamageError
 from driftcat.store.history import check_whole, readable_runs, retained_run
-from driftcat.store.publishing import transaction
-from driftcat.store.repair import damage_in
 from driftcat.store.runs import Run
 from driftcat.store.schemas import VERSIONED
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.store import Store
-from driftcat.store.transaction import Transaction
-from driftcat.store.upgrade import upgrade
+from driftcat.store.writing.publishing import transaction
+from driftcat.store.writing.repair import damage_in
+from driftcat.store.writing.transaction import Transaction
+from driftcat.store.writing.upgrade import upgrade
 
 RECORD = ["id", "revision"]
 

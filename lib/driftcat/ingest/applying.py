@@ -9,7 +9,7 @@ from driftcat.ingest.tokenising import with_tokens
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import Edits
 from driftcat.store.snapshot import Snapshot
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 
 ARTICLES_PER_TASK = 500

@@ -27,8 +27,8 @@ from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
 from driftcat.store.categories import stored_spellings, translated
-from driftcat.store.rejects import without_removed
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.rejects import without_removed
+from driftcat.store.writing.transaction import Transaction
 
 RETAKE = "`driftcat reindex FILES --retake` takes them in again."
 

@@ -12,7 +12,7 @@ from driftcat.readers.categories import category_key
 from driftcat.readers.records import Kind
 from driftcat.settings.job import CategorySettings
 from driftcat.store.categories import category_map
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 
 NO_SUCH_ARTICLE = "It has a category but no text, and no stored article has its id."
 # A column is no category if most of its values are new and occur once, and there are enough of them to tell.

@@ -10,7 +10,7 @@ from driftcat.ingest.screening import Source, is_kind, rejected_where
 from driftcat.readers.categories import SEVERAL_CATEGORIES, category_key, joins_categories
 from driftcat.readers.records import Kind
 from driftcat.settings.reading import ReadSettings
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 
 
 def refuse_mistaken_ids(working: Transaction, records: DataFrame) -> DataFrame:

@@ -8,9 +8,9 @@ from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.executors import check_executors
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import update_predictions
-from driftcat.store.rejects import without_removed
 from driftcat.store.schemas import VERSIONED, columns
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.rejects import without_removed
+from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 from driftcat.training.update import update_models
 

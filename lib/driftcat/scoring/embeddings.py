@@ -9,7 +9,7 @@ from driftcat.encoder.packed import PackedEncoder
 from driftcat.scoring.encoding import chunks_with_progress, encoding_with
 from driftcat.store.encoder import stored_encoder
 from driftcat.store.snapshot import Snapshot
-from driftcat.store.transaction import PROGRESS, Transaction
+from driftcat.store.writing.transaction import PROGRESS, Transaction
 
 KEY = ["id", "content"]
 SAVED = "id string, content bigint, embedding binary"

@@ -11,7 +11,7 @@ from driftcat.scoring.embeddings import with_embeddings
 from driftcat.scoring.scores import score
 from driftcat.store.categories import people_labels
 from driftcat.store.runs import ModelRecord
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 
 
 @dataclass(frozen=True)

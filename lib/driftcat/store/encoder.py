@@ -6,7 +6,7 @@ from driftcat.encoder.packed import PackedEncoder
 from driftcat.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from driftcat.store.transaction import Transaction
+    from driftcat.store.writing.transaction import Transaction
 
 PART_BYTES = 4 << 20
 

@@ -12,7 +12,7 @@ from driftcat.methods.contract import Fit, Guesses, TrainingSet
 from driftcat.model.period import Period
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import ModelRecord
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 from driftcat.training.sample import Sample
 
 

@@ -18,7 +18,7 @@ from driftcat.scoring.embeddings import encode_missing
 from driftcat.store.categories import category_map, people_labels
 from driftcat.store.models import stored_model
 from driftcat.store.runs import ModelRecord
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 from driftcat.training.archive_counts import count_archive, in_batches
 from driftcat.training.held_back import held_back_reasons
 from driftcat.training.sample import Sample

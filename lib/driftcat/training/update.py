@@ -1,6 +1,6 @@
 """Bringing the models up to date with the stored articles and labels."""
 
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 from driftcat.training.held_back import held_back_warnings
 from driftcat.training.refit import refit
 from driftcat.training.spark_store import SparkStore

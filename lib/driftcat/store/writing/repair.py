@@ -5,7 +5,7 @@ from driftcat.store.damage import DamageError
 from driftcat.store.runs import timestamp
 from driftcat.store.schemas import DERIVED
 from driftcat.store.snapshot import Snapshot
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.transaction import Transaction
 
 
 def damage_in(snapshot: Snapshot, name: str) -> DamageError | None:

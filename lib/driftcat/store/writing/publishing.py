@@ -9,12 +9,12 @@ from driftcat.migrations import FORMAT
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.damage import DamageError
 from driftcat.store.history import readable_runs
-from driftcat.store.lock import writer_lock
 from driftcat.store.runs import Run
 from driftcat.store.schemas import SCHEMAS
 from driftcat.store.store import MARKER, Store
-from driftcat.store.transaction import PROGRESS, STAGING, Transaction
-from driftcat.store.upgrade import upgrade
+from driftcat.store.writing.lock import writer_lock
+from driftcat.store.writing.transaction import PROGRESS, STAGING, Transaction
+from driftcat.store.writing.upgrade import upgrade
 
 log = logging.getLogger(__name__)
 

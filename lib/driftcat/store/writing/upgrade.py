@@ -11,10 +11,10 @@ from driftcat.readers.records import CLEAR_LABEL
 from driftcat.store.compatibility import reading_digest
 from driftcat.store.damage import DamageError
 from driftcat.store.history import readable_runs, retained
-from driftcat.store.rejects import without_removed
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
-from driftcat.store.transaction import Transaction
+from driftcat.store.writing.rejects import without_removed
+from driftcat.store.writing.transaction import Transaction
 
 
 def upgrade(working: Transaction, written_by: Run) -> None:
