@@ -12,7 +12,7 @@ import pytest
 
 import driftcat as api
 from driftcat import migrations
-from driftcat.store.schemas import VERSIONED
+from driftcat.store.schemas import VERSIONED, columns
 from support import assert_consistent, by_id, contents, driftcat, new_articles, night, published, read_jsonl
 
 KINDS = ["adaptive", "encoder", "tts"]
@@ -56,6 +56,7 @@ def test_a_released_store_takes_a_night_and_rolls_back_to_before_the_upgrade(spa
     run = night(store, "night", rows)
     assert (last.format, run.format, run.run) == (1, migrations.FORMAT, last.run + 1)
     assert_consistent(store)
+    assert spark.read.format("delta").load(str(store / "labels")).columns == columns("labels")
     after = contents(store)
     assert after["labels"] == before["labels"]
     assert after["articles"].keys() - before["articles"].keys() == {"new-0", "new-1"}

@@ -76,7 +76,7 @@ def _sheet(snapshot: Snapshot, rows: int | None, scope: SheetScope) -> pa.Table:
         # The model chose which articles could be drawn, so no row represents its year.
         picks = picks.set_column(picks.column_names.index("picked_by"), "picked_by", pa.repeat("model", len(picks)))
     articles = snapshot.table("articles").select("id", "date", shown("title"), shown("text"))
-    found = articles.join(F.broadcast(snapshot.spark.createDataFrame(picks)), "id").toArrow()
+    found = articles.join(F.broadcast(snapshot.spark.createDataFrame(picks.combine_chunks())), "id").toArrow()
     sheet = found.sort_by([("place", "ascending"), ("id", "ascending")]).drop_columns("place")
     return sheet.append_column("category", pa.nulls(len(sheet), pa.string()))
 

@@ -69,7 +69,7 @@ def _take(
     records = working.stage("records", with_hashes(parsed))
     if working.has("undone") and not retake:
         records = _mark_undone(working, records)
-    known = [*working.run.archive.get("label_names", []), *working.settings.categories.allowed]
+    known = [*working.run.archive["label_names"], *working.settings.categories.allowed]
     records, sources = _screened(working, records, known)
     set_aside = [path for path, source in sources.items() if source.problem]
     taken = [source for source in sources.values() if not source.problem]

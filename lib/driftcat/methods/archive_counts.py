@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from driftcat.methods.archive_summary import ArchiveSummary
+
 
 class Batch(NamedTuple):
     """The labels that one run took from one file."""
@@ -87,8 +89,7 @@ class ArchiveCounts:
     def mean_terms(self) -> float:
         return sum(group.terms for group in self.article_groups) / self.articles.total()
 
-    def summary(self) -> dict[str, Any]:
-        """What `status` shows, and what the next run needs to know without a query."""
+    def summary(self) -> ArchiveSummary:
         return {
             "articles": self.articles.total(),
             "labels": self.labels.total(),

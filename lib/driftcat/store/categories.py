@@ -47,7 +47,7 @@ def translated(column: str, mapping: Mapping[str, str | None]) -> Column:
 def with_categories(frame: DataFrame, snapshot: Snapshot) -> DataFrame:
     """The frame with its stored labels turned into categories, less the rows that then have none."""
     settings: Settings = snapshot.settings
-    mapping = category_map(snapshot.run.archive.get("label_names", []), settings.categories)
+    mapping = category_map(snapshot.run.archive["label_names"], settings.categories)
     return frame.withColumn("category", translated("category", mapping)).where(F.col("category").isNotNull())
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from driftcat.errors import StoreError
+from driftcat.methods.archive_summary import ArchiveSummary, empty_archive
 from driftcat.migrations import FORMAT, current_run
 from driftcat.model.period import Period
 
@@ -55,7 +56,7 @@ class Run:
     versions: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     models: list[ModelRecord] = field(default_factory=list)
-    archive: dict[str, Any] = field(default_factory=dict)
+    archive: ArchiveSummary = field(default_factory=empty_archive)
     tables: dict[str, int] = field(default_factory=dict)
     vacuumed_until: str = ""
     # The `run`, `source` and `reason` of each batch of labels that is stored but trains nothing.

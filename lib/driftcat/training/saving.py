@@ -45,8 +45,7 @@ def save_fits(working: Transaction, fits: Sequence[Fit], kept: Sequence[ModelRec
         tables["terms"] = tables["terms"].filter(~np.any([model.period.holds(years) for model in kept], axis=0))
 
     def write(name: str) -> None:
-        # Spark stops reading at an empty chunk, which a period with no such rows would leave.
-        rows = working.frame_of(name, tables[name].combine_chunks())
+        rows = working.frame_of(name, tables[name])
         if kept:
             rows = rows.unionByName(working.table(name).where(in_kept_years if name == "terms" else of_kept_periods))
         working.overwrite(name, rows)

@@ -88,7 +88,8 @@ class Transaction(Snapshot):
         """Rows from the driver, in a table's shape."""
         if isinstance(rows, list):
             rows = pa.table({column: [row[column] for row in rows] for column in columns(name)})
-        return self.spark.createDataFrame(rows.select(columns(name)), SCHEMAS[name]).coalesce(1)
+        # PySpark drops every row after an empty chunk.
+        return self.spark.createDataFrame(rows.select(columns(name)).combine_chunks(), SCHEMAS[name]).coalesce(1)
 
     def append(self, name: str, rows: DataFrame) -> None:
         self._write(name, rows, "append" if self.has(name) else "overwrite")

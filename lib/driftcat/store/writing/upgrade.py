@@ -24,6 +24,8 @@ def upgrade(working: Transaction, written_by: Run) -> None:
             _recover_undone_records(working, written_by)
             _drop_hidden_rows(working)
             _recover_sent_categories(working, written_by)
+            # This adds the new columns, which a MERGE would not.
+            working.append("labels", working.frame_of("labels", []))
             if working.has("files"):
                 # Format 1 took its digest in another way, and every file with a reject would be read again.
                 digest = F.lit(reading_digest(Snapshot(working.store, written_by).settings))
