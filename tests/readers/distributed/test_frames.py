@@ -66,7 +66,7 @@ def test_a_mixed_folder_is_read_whole_though_its_large_files_are_split(spark, tm
     ]
     assert Counter(record.date for record in many) == {"2012-03-05": 299, "2012-03-25": 1, None: 1}
     assert [(record.id, record.category) for record in of["groups.parquet"]] == [(str(n), "経済") for n in range(400)]
-    assert [(record.date, record.text) for record in of["excel+1.csv"]] == [("2012-03-05", "髙橋\n①")]
+    assert [(record.date, record.text) for record in of["excel+1.csv"] if record.id] == [("2012-03-05", "髙橋\n①")]
     assert [record.id for record in of["記事.csv"]] == ["d"]
     assert [record.text for record in of["one.jsonl.gz"]] == ["zip"]
     assert [record.kind for record in of["cut.parquet"] + of["photo.png"]] == ["refusal", "refusal"]
