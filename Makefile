@@ -9,7 +9,7 @@ STORE ?= $(OUT)/$(if $(filter $(SAMPLE),$(INPUT)),sample-store,store)
 BUNDLE ?= dist/bundle
 export INPUT STORE OUT BUNDLE
 
-.PHONY: install run test test-processes test-all lint docs bundle bench
+.PHONY: install run test test-slow test-all lint docs bundle bench
 
 install: .venv/installed
 	@$(BIN)/python -m driftcat.runtime.jars
@@ -29,9 +29,9 @@ $(SAMPLE): | install
 test: install
 	$(BIN)/pytest $(ARGS)
 
-# The short forms of the tests that start drivers and clusters of their own, or download a model.
-test-processes: install
-	$(BIN)/pytest -m '(kills or cluster or hub) and not long' $(ARGS)
+# The rest of CI: whole scenarios, and the short forms of the tests that start drivers or clusters of their own.
+test-slow: install
+	$(BIN)/pytest -m '(scenario or kills or cluster or hub) and not long' $(ARGS)
 
 test-all: install
 	$(BIN)/pytest -m '' $(ARGS)

@@ -23,6 +23,7 @@ def run_commands(page, folder):
             subprocess.run(["sh", "-ec", part], cwd=folder, check=True)
 
 
+@pytest.mark.scenario
 def test_the_first_month_goes_as_its_page_says(spark, tmp_path):
     run_commands(ROOT / "docs" / "first-month.md", tmp_path)
     assert {row["id"]: row["category"] for row in read_jsonl(tmp_path / "changes.jsonl")} == {

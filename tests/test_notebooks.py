@@ -7,6 +7,7 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.scenario
 def test_a_notebook_runs_and_leaves_nothing_behind(path, spark, tmp_path, monkeypatch):
     """In this process, since a kernel would start a JVM of its own."""
     monkeypatch.chdir(tmp_path)

@@ -37,6 +37,7 @@ def shown(store):
     return contents(store) if any(store.glob("runs/_delta_log/*.json")) else None
 
 
+@pytest.mark.scenario
 def test_a_failure_before_publishing_is_recorded_and_undone(store, busy_night, monkeypatch):
     before, untroubled = contents(store), shutil.copytree(store, store.with_name("untroubled"))
     with monkeypatch.context() as patch:

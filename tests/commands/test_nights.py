@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from support import (
     ARCHIVE,
     assert_consistent,
@@ -142,6 +144,7 @@ def test_a_category_map_changes_predictions_but_not_labels_or_tokens(store):
     assert "knowledge" in driftcat("status", "--store", store).stdout
 
 
+@pytest.mark.scenario
 def test_a_change_of_method_needs_full_which_equals_a_fresh_build(store, tmp_path):
     for option in (["--method", "svm"], ["--set", "text.analysis=sentences"]):
         assert "--full" in driftcat("reindex", "--store", store, *option, exits=2).stderr

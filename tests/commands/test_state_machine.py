@@ -15,6 +15,7 @@ STEADY = [Record(f"steady-{n}", f"steady {CATEGORIES[n % 3]}", CATEGORIES[n % 3]
 
 
 @pytest.mark.parametrize(("seed", "rounds"), [(0, 1), *(pytest.param(s, 3, marks=pytest.mark.long) for s in (1, 2))])
+@pytest.mark.scenario
 def test_a_store_agrees_with_the_documented_rules(spark, tmp_path, seed, rounds):
     # The models are not in question here, and fitting them would take most of the time.
     settings = {"method": "knn", "refit.label_share": 1000, "refit.article_share": 1000}

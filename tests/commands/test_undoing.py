@@ -1,3 +1,5 @@
+import pytest
+
 import driftcat as api
 from support import (
     ARCHIVE,
@@ -13,6 +15,7 @@ from support import (
 SECRET = "zeppelinsecret"
 
 
+@pytest.mark.scenario
 def test_no_byte_of_a_removed_article_outlasts_the_retention_whatever_the_session_prefers(spark, tmp_path):
     session, store = spark.newSession(), tmp_path / "store"
     for key, value in {
@@ -47,6 +50,7 @@ def test_no_byte_of_a_removed_article_outlasts_the_retention_whatever_the_sessio
     assert_consistent(store)
 
 
+@pytest.mark.scenario
 def test_undone_records_are_passed_over_and_named_until_they_are_retaken(store, tmp_path):
     before, feed = contents(store), tmp_path / "feed"
     bad = [*new_articles(3, "bad"), ARCHIVE[0] | {"text": "defaced"}, {"id": "broken", "date": "?", "text": "a"}]

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import psutil
+import pytest
 
 from driftcat.model.prediction import LOW_CONFIDENCE
 from serving import eventually, serving
@@ -16,6 +17,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "serve.md"
 MINIMUM = 0.9
 
 
+@pytest.mark.scenario
 def test_a_night_and_its_rollback_are_taken_up_under_load(store, tmp_path):
     articles = [*new_articles(40), {"id": "mute", "date": "2025", "text": "。。。"}]
     night, request = write_jsonl(tmp_path / "night.jsonl", articles), {"articles": articles, "top": 3}

@@ -44,6 +44,7 @@ def test_full_rebuilds_every_kind_of_damage_to_a_derived_table(store, tmp_path):
     assert published(store).rows("terms")
 
 
+@pytest.mark.scenario
 def test_rollback_is_the_way_back_from_damage_to_articles_and_to_runs(store, tmp_path):
     night(store, "night", new_articles(3))
     os.truncate(cut := newest_file(store, "articles"), 100)

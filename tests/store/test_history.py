@@ -29,6 +29,7 @@ def test_a_longer_retention_reaches_back_at_once_but_not_past_what_was_deleted()
         retained_run(runs([90, 60, 10, 1], retention_days=70, vacuumed_until=timestamp(30)), 1)
 
 
+@pytest.mark.scenario
 def test_old_files_last_while_a_retained_run_needs_them_and_no_longer(spark, tmp_path, monkeypatch):
     """On a file system that only Hadoop reaches. Version 10 is a checkpoint, where Delta would clean its log."""
     monkeypatch.setattr("driftcat.store.writing.lock.BEAT_SECONDS", 0.1)
