@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from driftcat.errors import StoreError
@@ -11,6 +13,29 @@ def test_a_busy_store_refuses_a_second_writer_and_still_serves_readers(store):
     with writer_lock(published(store).store):
         assert "is busy" in driftcat("reindex", "--store", store, exits=2).stderr
         assert "780 articles" in driftcat("status", "--store", store).stdout
+
+
+def test_a_run_waits_for_the_jvm_that_a_killed_run_left(spark, tmp_path, monkeypatch):
+    opened, order = Store(str(tmp_path), lambda: spark), []
+    with writer_lock(opened) as check:
+        check()
+        # As when the driver dies: its own lock is gone, and its JVM's is not.
+        (tmp_path / "_lock").unlink()
+        with monkeypatch.context() as patch, pytest.raises(StoreError, match="is busy"):
+            patch.setattr("driftcat.store.writing.lock.JVM_EXIT_SECONDS", 0)
+            with writer_lock(opened):
+                order.append("too early")
+
+        def next_run():
+            with writer_lock(opened):
+                order.append("next run")
+
+        waiting = threading.Thread(target=next_run)
+        waiting.start()
+        waiting.join(0.3)
+        order.append("last commit")
+    waiting.join()
+    assert order == ["last commit", "next run"]
 
 
 def test_a_newer_format_is_refused_by_name(store, monkeypatch):

@@ -6,8 +6,10 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from py4j.protocol import Py4JError, Py4JJavaError
 
@@ -17,6 +19,8 @@ from driftcat.store.store import Store
 log = logging.getLogger(__name__)
 
 LOCK = "_lock"
+JVM_LOCK = "_jvm_lock"
+JVM_EXIT_SECONDS = 120.0
 HEARTBEAT = "_heartbeat"
 BEAT_SECONDS = 3.0
 DEAD_AFTER_BEATS = 20
@@ -24,10 +28,10 @@ DEAD_AFTER_BEATS = 20
 
 @contextmanager
 def writer_lock(store: Store) -> Iterator[Callable[[], None]]:
-    """Hold the store. Yields a check to call before each commit, which raises if the lock was lost."""
+    """Hold the store. Yields a check to call before Spark writes anything, which raises if the lock was lost."""
     if store.folder:
-        with _file_lock(store, store.folder):
-            yield lambda: None
+        with _file_lock(store, store.folder), _jvm_lock(store, store.folder) as hold_in_jvm:
+            yield hold_in_jvm
     else:
         with Lease(store) as lease:
             yield lease.check
@@ -51,6 +55,43 @@ def _file_lock(store: Store, folder: Path) -> Iterator[None]:
         except BlockingIOError:
             raise _busy(store) from None
         yield
+
+
+@contextmanager
+def _jvm_lock(store: Store, folder: Path) -> Iterator[Callable[[], None]]:
+    """A killed driver's JVM lives on for a moment, and may yet finish a commit. So it holds a lock of its own.
+
+    Waits for an earlier run's JVM to end. Yields the call that has this run's take the lock, and so starts Spark.
+    """
+    deadline = time.monotonic() + JVM_EXIT_SECONDS
+    while _is_held(folder / JVM_LOCK):
+        if time.monotonic() > deadline:
+            raise _busy(store)
+        time.sleep(0.1)
+
+    @cache
+    def hold() -> None:
+        file = store.files.jvm.java.io.RandomAccessFile(str(folder / JVM_LOCK), "rw")
+        held.callback(close, file)
+        file.getChannel().lock()
+
+    def close(file: Any) -> None:
+        # A JVM that died has let go already.
+        with suppress(Py4JError, ConnectionError):
+            file.close()
+
+    with ExitStack() as held:
+        yield hold
+
+
+def _is_held(path: Path) -> bool:
+    """Java's locks are POSIX record locks, which `flock` does not see."""
+    with path.open("a") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return True
+    return False
 
 
 class Lease:

@@ -37,6 +37,7 @@ def transaction(
         runs, damage = readable_runs(store) if is_rollback else (store.runs(newest=1), None)
         previous = runs[-1] if runs else Run(0, "")
         check(previous)
+        check_lock()
         if not previous.run:
             store.files.write(store.path(MARKER), b"")
         working = Transaction(store, previous, command, check_lock)
