@@ -1,6 +1,7 @@
 """Remembering which files were read, so that a growing folder costs only its new files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -8,6 +9,9 @@ from driftcat.ingest.screening import Source
 from driftcat.readers.listing import InputFile
 from driftcat.store.compatibility import reading_digest
 from driftcat.store.snapshot import Snapshot
+
+# Looking up more paths than this costs more than reading the whole table.
+MOST_LOOKED_UP = 1_000
 
 
 class State(StrEnum):
@@ -18,8 +22,11 @@ class State(StrEnum):
 
 
 class FileHistory:
-    def __init__(self, snapshot: Snapshot) -> None:
-        rows = sorted(snapshot.rows("files"), key=lambda row: row["run"])
+    def __init__(self, snapshot: Snapshot, listed: Sequence[InputFile] | None = None) -> None:
+        """Knows of the `listed` files only."""
+        is_few = listed is not None and len(listed) <= MOST_LOOKED_UP
+        rows = snapshot.rows("files", "path" if is_few else None, [file.path for file in listed or ()])
+        rows.sort(key=lambda row: row["run"])
         # A later row is from a run that was killed while it rebuilt this table.
         self._latest = {row["path"]: row for row in rows if row["run"] < snapshot.run.run}
         self._run = snapshot.run.run
@@ -27,6 +34,14 @@ class FileHistory:
 
     def to_read(self, files: Sequence[InputFile], retake: bool) -> list[InputFile]:
         return [file for file in files if self._needs_reading(file, retake)]
+
+    def resumed(self, file: InputFile) -> InputFile:
+        """A Delta table that was taken in under today's settings is read on from where that left off."""
+        known = self._latest.get(file.path)
+        if file.delta_version is None or not known or (known["state"], known["reader"]) != (State.TAKEN, self._reader):
+            return file
+        table, _, version = known["stamp"].rpartition(":")
+        return replace(file, read_up_to=int(version)) if file.stamp.startswith(f"{table}:") else file
 
     def state(self, path: str) -> str | None:
         return self._latest[path]["state"] if path in self._latest else None

@@ -1,21 +1,26 @@
 """What the user named as input, as a list of files and Delta tables."""
 
 import glob
+import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
-from pyspark.sql import SparkSession
 
 from driftcat.errors import InputError
 from driftcat.readers.files import readable_path
 from driftcat.readers.values import without_surrogates
-from driftcat.runtime.files import Files
 from driftcat.runtime.locations import local_path
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from driftcat.runtime.files import Files
 
 DELTA_LOG = "_delta_log"
 
@@ -37,6 +42,8 @@ class InputFile:
     delta_version: int | None = None
     # Where it is on this machine, if it needs no Hadoop.
     local: Path | None = None
+    # The version of a Delta table whose rows were all taken in already.
+    read_up_to: int | None = None
 
 
 class _Entry(NamedTuple):
@@ -50,21 +57,35 @@ class _Entry(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-def list_inputs(spark: SparkSession, inputs: Sequence[str], skip: str | None = None) -> list[InputFile]:
-    """Every file and table under the inputs, once, by path. `skip` is a folder to stay out of."""
-    lister = _Lister(spark, skip)
-    found = {file.path: file for name in inputs for file in lister.expand(name)}
-    return [found[path] for path in sorted(found)]
+def list_inputs(spark: "SparkSession", inputs: Sequence[str], skip: str | None = None) -> list[InputFile]:
+    return Lister(lambda: spark, skip).list_inputs(inputs)
 
 
-class _Lister:
-    def __init__(self, spark: SparkSession, skip: str | None) -> None:
-        self._spark = spark
-        self._files = Files(spark)
-        self._skip = _identity(self._files.qualify(skip)) if skip else None
+class Lister:
+    def __init__(self, connect: Callable[[], "SparkSession"], skip: str | None) -> None:
+        """Plain local files are listed without calling `connect`. `skip` is a folder to stay out of."""
+        self._connect = connect
+        self._skip = _identity(self._qualified(skip)) if skip else None
         self._visited: set[str] = set()
 
-    def expand(self, name: str) -> Iterator[InputFile]:
+    def list_inputs(self, inputs: Sequence[str]) -> list[InputFile]:
+        """Every file and table under the inputs, once, by path."""
+        found = {file.path: file for name in inputs for file in self._expand(name)}
+        return [found[path] for path in sorted(found)]
+
+    @cached_property
+    def _files(self) -> "Files":
+        from driftcat.runtime.files import Files
+
+        return Files(self._connect())
+
+    def _qualified(self, name: str) -> str:
+        # The JVM cannot be told a name that is not UTF-8, and only a local file has one.
+        is_text = without_surrogates(name) == name
+        local = local_path(name) if is_text else Path(name.removeprefix("file:")).absolute()
+        return f"file:{os.path.normpath(local)}" if local else self._files.qualify(name)
+
+    def _expand(self, name: str) -> Iterator[InputFile]:
         if not name:
             raise InputError("An input is an empty string. Name a file, folder, glob or Delta table.")
         try:
@@ -76,9 +97,7 @@ class _Lister:
             raise InputError(f"Cannot list {name}: {error.java_exception.getMessage()}") from None
 
     def _matches(self, name: str) -> list[_Entry]:
-        # The JVM cannot be told a name that is not UTF-8, and only a local file has one.
-        is_text = without_surrogates(name) == name
-        path = self._files.qualify(name) if is_text else f"file:{Path(name.removeprefix('file:')).absolute()}"
+        path = self._qualified(name)
         # A name that exists is never a pattern, whatever brackets it has.
         if entry := self._entry(path):
             return [entry]
@@ -105,19 +124,12 @@ class _Lister:
         self._visited.add(identity)
         children = self._children(entry.path)
         if any(child.name == DELTA_LOG for child in children):
-            yield self._delta_table(entry.path)
+            from driftcat.readers.delta_tables import newest_version
+
+            yield newest_version(self._connect(), entry.path)
             return
         for child in sorted(filter(_is_wanted, children)):
             yield from self._walk(child)
-
-    def _delta_table(self, path: str) -> InputFile:
-        logs = getattr(self._files.jvm, "org.apache.spark.sql.delta.DeltaLog")
-        log = logs.forTable(self._spark._jsparkSession, self._files.locate(path)[1])
-        nothing = getattr(self._files.jvm, "scala.Option").empty()
-        snapshot = log.update(False, nothing, nothing)
-        if (version := snapshot.version()) < 0:
-            raise InputError(f"The Delta table {path} has no commit yet. Write it again, or leave it out.")
-        return InputFile(path, snapshot.sizeInBytes(), f"{snapshot.metadata().id()}:{version}", version)
 
     # Each file costs several calls to the JVM, so local ones are listed by Python.
 

@@ -79,12 +79,12 @@ class Run:
         return cls(**values)
 
 
-def runs_of(rows: pa.Table, location: str, newest: int | None = None) -> list[Run]:
-    """The rows of a `runs` table, or only the newest few, oldest first."""
+def runs_of(rows: pa.Table, location: str) -> list[Run]:
+    """The rows of a `runs` table, oldest first."""
     if rows["format"].null_count:
         raise StoreError(f"{location} is not a driftcat store. Give --store an empty folder.")
     if (found := max(rows["format"].to_pylist(), default=FORMAT)) > FORMAT:
         raise StoreError(
             f"{location} has store format {found}, and this driftcat reads up to format {FORMAT}. Upgrade driftcat."
         )
-    return [Run.from_row(row) for row in rows.sort_by("run")[-(newest or len(rows)) :].to_pylist()]
+    return [Run.from_row(row) for row in rows.sort_by("run").to_pylist()]

@@ -91,17 +91,7 @@ class Store:
         if (paths := self._plain_files(table, version)) is None:
             frame = self.frame(table, version)
             return (frame.where(frame[column].isin(list(among))) if column else frame).toArrow()
-        schema = arrow_schema(table)
-        parts = [pa.Table.from_batches([], schema)]
-        for path in paths:
-            try:
-                if column is None:
-                    parts.append(pq.ParquetFile(path).read(schema.names))
-                else:
-                    parts.append(pq.read_table(path, schema=schema, filters=[(column, "in", among)], partitioning=None))
-            except (pa.ArrowException, OSError) as error:
-                raise DamageError(self.location, table, path.name, "cannot be read") from error
-        return pa.concat_tables(parts, promote_options="default")
+        return self._read_files(table, paths, filters=[(column, "in", among)] if column else None)
 
     def head(self, table: str, version: int, rows: int) -> pa.Table:
         """Any few rows of a table, however large it is."""
@@ -123,7 +113,8 @@ class Store:
                 raise DamageError(self.location, "runs", LOG, "is missing")
             return []
         with self.naming_unreadable_files():
-            return runs_of(self.arrow("runs", version), self.location, newest)
+            rows = self._newest_runs(version, newest) if newest else self.arrow("runs", version)
+            return runs_of(rows, self.location)
 
     def last_run(self) -> Run:
         if runs := self.runs(newest=1):
@@ -160,6 +151,23 @@ class Store:
                 if version is not None and named[2] in {*self.names(table), *self.data_files(table, version)}:
                     raise DamageError(self.location, table, named[2], "cannot be read") from error
             raise
+
+    def _newest_runs(self, version: int, count: int) -> pa.Table:
+        """A run's row grows with the taxonomy, and there is one for every night."""
+        if (paths := self._plain_files("runs", version)) is None:
+            return self.frame("runs", version).orderBy("run", ascending=False).limit(count).toArrow()
+        numbers = sorted(self._read_files("runs", paths, columns=["run"])["run"].drop_null().to_pylist())
+        return self._read_files("runs", paths, filters=[("run", "in", numbers[-count:])] if numbers else None)
+
+    def _read_files(self, table: str, paths: list[Path], **selection: Any) -> pa.Table:
+        schema = arrow_schema(table)
+        parts = [pa.Table.from_batches([], schema).select(selection.get("columns", schema.names))]
+        for path in paths:
+            try:
+                parts.append(pq.read_table(path, schema=schema, partitioning=None, **selection))
+            except (pa.ArrowException, OSError) as error:
+                raise DamageError(self.location, table, path.name, "cannot be read") from error
+        return pa.concat_tables(parts)
 
     def _through_delta(self, table: str, version: int) -> "DataFrame":
         reader = self.spark.read.format("delta").options(versionAsOf=version, **STRICT_READING)

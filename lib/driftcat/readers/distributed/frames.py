@@ -11,6 +11,7 @@ from pyspark.sql.types import StringType
 
 from driftcat.readers.builder import OPENING_ROWS
 from driftcat.readers.columns import layout_of
+from driftcat.readers.delta_tables import read_delta
 from driftcat.readers.distributed import tasks
 from driftcat.readers.distributed.parquet import read_parquet
 from driftcat.readers.distributed.plan import plan_reading
@@ -93,10 +94,6 @@ def _date_that_shows_order(columns: list[str]) -> Column:
     """No partition can be sure to hold a day above 12, so all are told of one."""
     narrow = F.translate(F.concat_ws(" ", *columns), "０１２３４５６７８９／．－", "0123456789/.-")
     return F.max(F.regexp_extract(narrow, _SHOWS_DATE_ORDER, 0)).alias("shown")
-
-
-def read_delta(spark: SparkSession, table: InputFile) -> DataFrame:
-    return spark.read.format("delta").option("versionAsOf", table.delta_version).load(table.path)
 
 
 def _table_records(spark: SparkSession, file: InputFile, settings: ReadSettings) -> DataFrame:
