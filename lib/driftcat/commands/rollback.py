@@ -50,7 +50,7 @@ def rollback(store: Store, to: int, restore_removed: bool = False) -> Run:
 
 
 def _restore(working: Transaction, now: Snapshot, target: Snapshot) -> None:
-    for name in ("versions", "models", "archive", "held_back"):
+    for name in ("versions", "models", "archive", "held_back", "monitoring"):
         setattr(working.run, name, deepcopy(getattr(target.run, name)))
     # An older, shorter retention would let the next `maintain` delete what its user meant to keep.
     working.run.settings = target.run.settings | {"store": now.run.settings["store"]}

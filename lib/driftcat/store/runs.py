@@ -13,7 +13,7 @@ from driftcat.methods.archive_summary import ArchiveSummary, empty_archive
 from driftcat.migrations import FORMAT, current_run
 from driftcat.model.period import Period
 
-JSON_COLUMNS = ("counts", "seconds", "versions", "settings", "models", "archive", "tables", "held_back")
+JSON_COLUMNS = ("counts", "seconds", "versions", "settings", "models", "archive", "tables", "held_back", "monitoring")
 
 
 def timestamp(days_ago: float = 0) -> str:
@@ -61,6 +61,8 @@ class Run:
     vacuumed_until: str = ""
     # The `run`, `source` and `reason` of each batch of labels that is stored but trains nothing.
     held_back: list[dict[str, Any]] = field(default_factory=list)
+    # Counts of the recent months and of each new subject, as monitoring/state.py keeps them.
+    monitoring: dict[str, Any] = field(default_factory=dict)
 
     def successor(self, command: str) -> Self:
         """A new run that starts from this one's state."""

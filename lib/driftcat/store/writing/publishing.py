@@ -104,7 +104,7 @@ def _recover(working: Transaction, is_rollback: bool, skip: str | None) -> None:
 def _publish(working: Transaction, salvaged: list[Run] | None) -> None:
     store, previous = working.store, working.before.run
     # Rows of one shape, so that an earlier release reads far enough to say that the format is too new for it.
-    working.publish(salvaged or (store.runs() if previous.format < FORMAT else []))
+    working.publish(working.rewritten_runs or salvaged or (store.runs() if previous.format < FORMAT else []))
     if previous.format < FORMAT or not previous.run:
         store.files.write(store.path(MARKER), b"Runs have been published here.\n")
 

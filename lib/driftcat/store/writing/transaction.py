@@ -53,6 +53,8 @@ class Transaction(Snapshot):
         self.before = Snapshot(store, deepcopy(previous))
         # Work that must wait until the run is published. The lock is still held then.
         self.afterwards: list[Callable[[], object]] = []
+        # If set, these take the place of all earlier runs' rows when this one is published.
+        self.rewritten_runs: list[Run] | None = None
         self._frames = self.before._frames
         self._check_lock = check_lock
         # Each table's last commit when the run began, published or not.
