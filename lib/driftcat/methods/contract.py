@@ -1,7 +1,7 @@
 """What a method is given and what it returns. `reindex` and `evaluate` both go through this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.learners.decisions import one_each
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
@@ -29,6 +30,9 @@ class TrainingSet:
     sample that was drawn without regard to what a model said, and that spans the categories. The others only teach.
     Those are `biased` if whoever chose them knew the answer, as with corrections, and not if a model asked for them.
     `counts` covers people's labels in the whole archive.
+
+    `members` is a boolean matrix of rows by categories. It is derived from `labels` unless the set is `multi_label`;
+    then `labels` holds one of each row's categories. Either way a row that is UNLABELLED has no members.
     """
 
     documents: Documents
@@ -38,6 +42,18 @@ class TrainingSet:
     categories: tuple[str, ...]
     counts: TermCounts
     biased: np.ndarray | None = None
+    members: sparse.csr_array = None
+    multi_label: bool = False
+
+    def __post_init__(self) -> None:
+        labelled = self.labels >= 0
+        if self.multi_label and self.members is not None:
+            members = sparse.csr_array(self.members.multiply(labelled[:, None]), dtype=bool)
+            members.eliminate_zeros()
+            members.sum_duplicates()
+        else:
+            members = one_each(self.labels, labelled, len(self.categories))
+        object.__setattr__(self, "members", members)
 
     @cached_property
     def stories(self) -> np.ndarray:
@@ -56,11 +72,16 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class Guesses:
-    """A category's position and a confidence for some rows of a training set."""
+    """A category's position and a confidence for some rows of a training set.
+
+    `given` has a row for each of `rows`, with the probabilities of all the categories that it is given. `labels` is
+    the likeliest of them. A `Fit` fills it in for a method that gives one.
+    """
 
     rows: np.ndarray
     labels: np.ndarray
     confidence: np.ndarray
+    given: sparse.csr_array = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +96,12 @@ class Fit:
     held_out: Guesses
     pseudo_labels: Guesses
     choices: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        for name, guesses in (("held_out", self.held_out), ("pseudo_labels", self.pseudo_labels)):
+            if guesses.given is None:
+                given = one_each(guesses.labels, guesses.confidence, len(self.model.categories))
+                object.__setattr__(self, name, replace(guesses, given=given))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """One period's fitted model."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
+from driftcat.learners import decisions
 from driftcat.learners.calibration import Calibration
 from driftcat.migrations import FORMAT, current_packed_model
 from driftcat.model.embedding_scorer import EmbeddingScorer
@@ -33,10 +35,28 @@ class PeriodModel:
     calibration: Calibration
     self_labelled: SelfLabelled | None = None
     embedding_scorer: EmbeddingScorer | None = None
+    # The probability from which each category is given, if an article can have several.
+    thresholds: np.ndarray | None = None
+
+    @property
+    def multi_label(self) -> bool:
+        return self.thresholds is not None
+
+    def given(self, documents: Documents) -> sparse.csr_array:
+        """The probabilities of the categories that each article is given: always the likeliest, if it has an answer."""
+        return self._kept(documents, lambda probabilities: decisions.given(probabilities, self.thresholds))
+
+    def likeliest(self, documents: Documents, top: int) -> sparse.csr_array:
+        """Each article's `top` highest probabilities. On a tie the earlier category is kept."""
+        return self._kept(documents, lambda probabilities: decisions.highest(probabilities, top))
+
+    def at_least(self, documents: Documents, threshold: float) -> sparse.csr_array:
+        """The probabilities that reach the threshold. An article may have none."""
+        return self._kept(documents, lambda probabilities: probabilities >= threshold)
 
     def probabilities(self, documents: Documents) -> np.ndarray:
-        """One row for each article and one column for each category."""
-        return self._probabilities(documents, self.vectoriser.transform(documents))
+        """One row for each article and one column for each category, so for a bounded number of articles."""
+        return self._probabilities(self.vectoriser.transform(documents), documents.embeddings)
 
     def answer_probabilities(self, documents: Documents) -> np.ndarray:
         """As `probabilities`, with a row of zeros for an article that gets no answer.
@@ -44,14 +64,11 @@ class PeriodModel:
         That is one with no term that the model knows or, with an encoder, one with no term at all.
         """
         vectors = self.vectoriser.transform(documents)
-        known = np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
-        return self._probabilities(documents, vectors) * known[:, None]
+        return self._probabilities(vectors, documents.embeddings) * self._answered(documents, vectors)[:, None]
 
     def classify(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         """Each article's category, by position, and the probability that it is right; or NO_ANSWER and 0."""
-        probabilities = self.answer_probabilities(documents)
-        confidence = probabilities.max(axis=1)
-        return np.where(confidence > 0, probabilities.argmax(axis=1), NO_ANSWER), confidence
+        return decisions.leaders(self.likeliest(documents, 1))
 
     def contributions(self, document: Documents, category: int) -> list[tuple[str, float]]:
         """One article's known terms with what each adds to the category's score, the largest first."""
@@ -85,11 +102,24 @@ class PeriodModel:
             Calibration(**model["calibration"]),
             SelfLabelled(**model["self_labelled"]) if model.get("self_labelled") else None,
             EmbeddingScorer(**model["embedding_scorer"]) if model.get("embedding_scorer") else None,
+            model.get("thresholds"),
         )
 
-    def _probabilities(self, documents: Documents, vectors: sparse.csr_array) -> np.ndarray:
+    def _kept(self, documents: Documents, keep: Callable[[np.ndarray], np.ndarray]) -> sparse.csr_array:
+        vectors, parts = self.vectoriser.transform(documents), []
+        answered = self._answered(documents, vectors)
+        for rows in decisions.row_batches(len(documents), len(self.categories)):
+            embeddings = None if documents.embeddings is None else documents.embeddings[rows]
+            probabilities = self._probabilities(vectors[rows], embeddings)
+            parts.append(decisions.kept(probabilities, keep(probabilities) & answered[rows, None]))
+        return sparse.vstack(parts, format="csr")
+
+    def _answered(self, documents: Documents, vectors: sparse.csr_array) -> np.ndarray:
+        return np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
+
+    def _probabilities(self, vectors: sparse.csr_array, embeddings: np.ndarray | None) -> np.ndarray:
         shifts = self.self_labelled.shifts(vectors) if self.self_labelled else 0.0
         scores = self.scorer.scores(vectors)
         if self.embedding_scorer:
-            scores = scores + self.embedding_scorer.scores(np.asarray(documents.embeddings))
+            scores = scores + self.embedding_scorer.scores(np.asarray(embeddings))
         return self.calibration.probabilities(scores, shifts)
