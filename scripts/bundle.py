@@ -16,14 +16,41 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from driftcat.errors import DriftcatError, SetupError
-from driftcat.runtime.jars import DELTA_JARS, S3_JARS, cache_folder, staged
+from driftcat.runtime.jars import Jar, cache_folder, jars_of, staged
+from driftcat.runtime.releases import release_of
 
 PROJECT = Path(__file__).resolve().parent.parent
 ARCHIVE = "environment.tar.gz"
 NO_LEFTOVERS = shutil.ignore_patterns("__pycache__", "*.egg-info")
+# These go with the Hadoop inside Spark 4.1.
+S3_JARS = [
+    Jar("org.apache.hadoop", "hadoop-aws", "3.4.2", "d2d24e6b715b5656b9d238bf13b6682a07e2004dd36aad74a73aeb854319f4d9"),
+    Jar(
+        "software.amazon.awssdk",
+        "bundle",
+        "2.29.52",
+        "62638f33045690c6bc5e496b54b0b2e89a9ad38cbedacdf6e017fea6bc85f55c",
+    ),
+    Jar(
+        "software.amazon.s3.analyticsaccelerator",
+        "analyticsaccelerator-s3",
+        "1.2.1",
+        "11029552e37408e41e689b20150f4b372e0b4f232de321ccafd0fcf443cdfb5a",
+    ),
+]
 
 
-def build(target: Path, with_s3: bool, with_encoder: bool) -> None:
+def wanted_jars(spark: str, own_delta: bool, with_s3: bool) -> list[Jar]:
+    release = release_of(spark, own_delta)
+    if with_s3 and release.series != "4.1":
+        raise SetupError(
+            f"The jars for s3a:// that a bundle can hold are for Spark 4.1. For Spark {spark}, leave them out, "
+            "and put hadoop-aws for its own Hadoop and the AWS SDK into the bundle's jars/."
+        )
+    return ([] if own_delta else jars_of(release)) + (S3_JARS if with_s3 else [])
+
+
+def build(target: Path, jars: list[Jar], with_encoder: bool) -> None:
     if target.exists() and any(target.iterdir()) and not (target / ARCHIVE).is_file():
         raise SetupError(f"{target} is not a bundle, and would be replaced. Name a new folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -37,7 +64,7 @@ def build(target: Path, with_s3: bool, with_encoder: bool) -> None:
         with tarfile.open(bundle / ARCHIVE, "w:gz", compresslevel=1) as archive:
             archive.add(environment, ".")
         (bundle / "jars").mkdir()
-        for jar in DELTA_JARS + (S3_JARS if with_s3 else ()):
+        for jar in jars:
             shutil.copy(staged(jar, cache_folder() / "jars"), bundle / "jars")
         for name in ("jobs", "conf"):
             shutil.copytree(PROJECT / name, bundle / name, ignore=NO_LEFTOVERS)
@@ -120,11 +147,14 @@ def check_links(environment: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--spark", default=metadata.version("pyspark"), help="the cluster's release, such as 3.5.6")
+    parser.add_argument("--own-delta", action="store_true", help="leave Delta out, for a cluster that has it")
     parser.add_argument("--s3", action="store_true", help="add the jars for s3a://, for a cluster that lacks them")
     parser.add_argument("--encoder", action="store_true", help="add the packages of the encoder extra")
     arguments = parser.parse_args()
     try:
-        build(arguments.folder.resolve(), arguments.s3, arguments.encoder)
+        jars = wanted_jars(arguments.spark, arguments.own_delta, arguments.s3)
+        build(arguments.folder.resolve(), jars, arguments.encoder)
     except (DriftcatError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
-    print(f"Built {arguments.folder}")
+    print(f"Built {arguments.folder} for Spark {arguments.spark}")

@@ -28,7 +28,7 @@ from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.runtime.files import Files
 from driftcat.runtime.job_settings import job_settings
 from driftcat.runtime.locations import SCHEME
-from driftcat.runtime.session import DEFAULTS, DELTA_EXTENSION, start_spark
+from driftcat.runtime.session import check_session, start_spark
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, overrides_from_file, overrides_from_mapping, resolve
 from driftcat.store.models import settings_for_predicting
@@ -46,8 +46,6 @@ Articles = DataFrame | Location | Sequence[Location]
 # A TOML file, or a mapping such as {"method": "tts", "read.columns.text": "body"}.
 SettingsGiven = Mapping[str, Any] | Location | None
 Table = Literal["articles", "labels", "predictions", "terms", "rejects"]
-
-CATALOG = "spark.sql.catalog.spark_catalog"
 
 
 class Archive:
@@ -230,10 +228,5 @@ def _session(spark: SparkSession | None, settings: Settings) -> SparkSession:
     spark = spark or start_spark(settings.spark)
     if not isinstance(spark, SparkSession):
         raise SetupError("`spark` must be a classic SparkSession. driftcat cannot work through Spark Connect.")
-    has_extension = DELTA_EXTENSION in (spark.conf.get("spark.sql.extensions", None) or "")
-    if not has_extension or spark.conf.get(CATALOG, None) in (None, "builtin"):
-        raise SetupError(
-            f"This Spark session has no Delta Lake. Start it with Delta's jars, spark.sql.extensions={DELTA_EXTENSION} "
-            f"and {CATALOG}={DEFAULTS[CATALOG]}, or let `driftcat.start_spark()` make the session."
-        )
+    check_session(spark)
     return spark

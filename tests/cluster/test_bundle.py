@@ -44,5 +44,5 @@ def test_a_link_out_of_the_archive_fails_the_build(bundle_script, tmp_path, targ
 def test_a_folder_of_other_files_is_not_replaced(bundle_script, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(SetupError, match="is not a bundle"):
-        bundle_script.build(tmp_path, with_s3=False, with_encoder=False)
+        bundle_script.build(tmp_path, jars=[], with_encoder=False)
     assert (tmp_path / "notes.txt").read_text() == "mine"

@@ -6,14 +6,15 @@ from driftcat.errors import SetupError
 from driftcat.methods.contract import TopicJob
 from driftcat.runtime import session
 from driftcat.runtime.jars import delta_jars
-from driftcat.runtime.java import checked_java
+from driftcat.runtime.java import check_java, find_java
+from driftcat.runtime.releases import release_of
 from driftcat.training.spark_cluster import SparkCluster
 
 
 def test_missing_java_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     with pytest.raises(SetupError, match=r"no java under JAVA_HOME.*Install Java 17"):
-        checked_java()
+        find_java()
 
 
 @pytest.mark.parametrize(("version", "release"), [("1.8.0_402", 8), ("11.0.2", 11), ("25", 25)])
@@ -23,17 +24,28 @@ def test_wrong_java_is_named(tmp_path, monkeypatch, version, release):
     java.write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")
     java.chmod(0o755)
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    with pytest.raises(SetupError, match=f"is Java {release}, but Spark needs 17"):
-        checked_java()
+    with pytest.raises(SetupError, match=f"is Java {release}, but driftcat on Spark 4.1 needs 17 or 21"):
+        check_java(find_java().version, release_of("4.1.4"))
 
 
 def test_a_missing_jar_is_named(tmp_path):
     with pytest.raises(SetupError, match=r"delta-spark_4\.1_2\.13-4\.4\.1\.jar is missing"):
-        delta_jars(str(tmp_path))
+        delta_jars(release_of("4.1.4"), str(tmp_path))
+
+
+def test_a_jar_that_was_copied_in_part_is_named(tmp_path):
+    release = release_of(session.pyspark.__version__)
+    for jar in delta_jars(release):
+        (tmp_path / jar.name).write_bytes(jar.read_bytes())
+    [spark_jar, storage_jar] = delta_jars(release, str(tmp_path))
+    storage_jar.write_bytes(storage_jar.read_bytes()[:-1])
+    with pytest.raises(SetupError, match=f"{storage_jar.name} has the wrong checksum"):
+        delta_jars(release, str(spark_jar.parent))
 
 
 def test_a_spark_that_does_not_match_delta_is_named(monkeypatch):
     monkeypatch.setattr(session.SparkSession, "getActiveSession", lambda: None)
+    monkeypatch.delenv("PYSPARK_GATEWAY_PORT", raising=False)
     monkeypatch.setattr(session.pyspark, "__version__", "4.3.0")
     with pytest.raises(SetupError, match=r"This is Spark 4\.3\.0"):
         session.start_spark()

@@ -1,19 +1,29 @@
-"""A job's first task on a cluster: finding out whether the executors can do the driver's work."""
+"""Finding out whether the executors can do the driver's work: as a job starts, and again in each task."""
 
+import functools
 import re
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from driftcat.errors import SetupError
+from driftcat.runtime.releases import is_connect
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 PACKAGES = ("driftcat", "sudachipy", "sudachidict-core", "numpy", "scipy", "scikit-learn", "numba", "pyarrow")
+# A Connect client is seldom installed like its cluster, and these decide which terms a text has.
+PACKAGES_OF_TERMS = PACKAGES[:3]
 CODE = "driftcat's code"
 FIX = "Submit from one bundle, so that both run its environment, as docs/cluster.md shows."
 UNUSABLE_PYTHON = re.compile(r"Cannot run program .*|Python in worker has different version.*")
+ODD_EXECUTOR = re.compile(r"SetupError: (An executor differs.*)")
 
 
 def _inspector(packages: Sequence[str] = PACKAGES) -> Callable[[], dict[str, str]]:
@@ -39,7 +49,8 @@ def _inspector(packages: Sequence[str] = PACKAGES) -> Callable[[], dict[str, str
     return inspect
 
 
-def installed(packages: Sequence[str] = PACKAGES) -> dict[str, str]:
+@functools.cache
+def installed(packages: tuple[str, ...] = PACKAGES) -> dict[str, str]:
     """The versions that this process runs, and a digest of driftcat's own code."""
     return _inspector(packages)()
 
@@ -50,11 +61,11 @@ def package_versions() -> dict[str, str]:
 
 def check_executors(spark: SparkSession, store_folder: Path | None = None, packages: Sequence[str] = PACKAGES) -> None:
     """Ask the executors that have started. `store_folder` is a store on a disk, which they must all share."""
-    if str(spark.sparkContext.master).partition("[")[0] == "local":
+    if is_connect(spark) or _is_local(spark):
         return
     with tempfile.NamedTemporaryFile(dir=store_folder, prefix="_probe-") as probe:
         answers = _ask(spark, Path(probe.name), packages)
-    driver = installed(packages)
+    driver = installed(tuple(packages))
     for executor, sees_probe in answers:
         check_same(driver, executor)
         if store_folder and not sees_probe:
@@ -62,6 +73,40 @@ def check_executors(spark: SparkSession, store_folder: Path | None = None, packa
                 f"An executor cannot see {store_folder}, so what it wrote there would be lost. "
                 "Give --store a folder that every node mounts, or one on HDFS or an object store."
             )
+
+
+def checked(
+    spark: SparkSession, task: Callable[Arguments, Result], packages: tuple[str, ...] = PACKAGES
+) -> Callable[Arguments, Result]:
+    """The task, refusing to run on an executor that differs from the driver. One may join at any time."""
+    if is_connect(spark):
+        packages = tuple(name for name in packages if name in PACKAGES_OF_TERMS or name not in PACKAGES)
+    elif _is_local(spark):
+        return task
+    driver = installed(packages)
+
+    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        check_same(driver, installed(packages))
+        return task(*arguments, **options)
+
+    # Spark shows this name in its plans.
+    run.__name__ = getattr(task, "__name__", run.__name__)
+    return run
+
+
+@contextmanager
+def naming_odd_executors() -> Iterator[None]:
+    """A task's refusal reaches the driver as text inside one of Spark's errors."""
+    try:
+        yield
+    except Exception as error:
+        if refusal := ODD_EXECUTOR.search(str(error)):
+            raise SetupError(refusal[1]) from error
+        raise
+
+
+def _is_local(spark: SparkSession) -> bool:
+    return str(spark.sparkContext.master).partition("[")[0] == "local"
 
 
 def _ask(spark: SparkSession, probe: Path, packages: Sequence[str]) -> list[tuple[dict[str, str], bool]]:

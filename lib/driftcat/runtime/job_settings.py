@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 from pyspark.sql import SparkSession
 
+from driftcat.runtime.executors import naming_odd_executors
+from driftcat.runtime.releases import ROWS_PER_BATCH_BEFORE_4, numbers, session_values
+
 # These only affect speed, so a session's own values are respected.
 PREFERRED = {
     # An Arrow batch of long articles must fit in a worker's memory.
@@ -62,13 +65,14 @@ _found: dict[SparkSession, dict[str, str | None]] = {}
 @contextmanager
 def job_settings(spark: SparkSession) -> Iterator[None]:
     with _access:
-        given = spark.conf.getAll
+        given = session_values(spark)
         wanted = _wanted(spark, given)
         _found[spark] = {key: given.get(key) for key in wanted} | _found.get(spark, {})
         _apply(spark, wanted)
         _jobs[spark] += 1
     try:
-        yield
+        with naming_odd_executors():
+            yield
     finally:
         with _access:
             _jobs[spark] -= 1
@@ -79,6 +83,8 @@ def job_settings(spark: SparkSession) -> Iterator[None]:
 
 def _wanted(spark: SparkSession, given: Mapping[str, str]) -> dict[str, str | None]:
     preferred = PREFERRED
+    if numbers(spark.version) < (4,):
+        preferred = preferred | {"spark.sql.execution.arrow.maxRecordsPerBatch": str(ROWS_PER_BATCH_BEFORE_4)}
     if str(spark.sparkContext.master).startswith("local"):
         # The defaults suit a cluster: on a few cores they make each small Delta table cost seconds.
         cores = str(spark.sparkContext.defaultParallelism)

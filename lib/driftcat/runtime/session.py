@@ -7,21 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import pyspark
-from py4j.java_gateway import JavaClass
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from driftcat.errors import SetupError
-from driftcat.runtime.jars import DELTA_VERSION, SPARK_VERSION, delta_jars
-from driftcat.runtime.java import checked_java
+from driftcat.runtime import delta
+from driftcat.runtime.jars import delta_jars
+from driftcat.runtime.java import check_java, find_java
+from driftcat.runtime.releases import OLDEST_DELTA, Release, is_connect, numbers, release_of
 from driftcat.settings.job import SparkSettings
 
-DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+CATALOG = "spark.sql.catalog.spark_catalog"
+EXTENSIONS = "spark.sql.extensions"
 
 DEFAULTS = {
-    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    CATALOG: delta.CATALOG,
     "spark.ui.showConsoleProgress": "false",
     # Delta runs the same few queries for every table, and the default is too small to keep their code.
     "spark.sql.codegen.cache.maxEntries": "2000",
@@ -58,12 +60,10 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     if active := SparkSession.getActiveSession():
         return active
     settings = settings or SparkSettings()
-    _check_spark(pyspark.__version__)
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         _launch_jvm(settings, verbose)
     SparkContext._ensure_initialized()
-    # SPARK_HOME can name another Spark than the one in pyspark.
-    _check_spark(_scala_object("org.apache.spark.package").SPARK_VERSION())
+    release = _checked_release(SparkContext._jvm)
     conf = SparkConf().setIfMissing("spark.master", settings.master).setIfMissing("spark.app.name", "driftcat")
     is_local = str(conf.get("spark.master")).startswith("local")
     if is_local:
@@ -72,16 +72,46 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
         conf.setIfMissing(key, value)
     if not verbose and not conf.contains("spark.log.level"):
         _log_only_errors(conf)
-    _add_delta(conf, settings, is_local)
+    _add_delta(conf, settings, release, is_local)
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
-def _check_spark(version: str) -> None:
-    if version != SPARK_VERSION:
+def check_session(spark: SparkSession) -> None:
+    """Refuse a session that a store cannot be written through, whoever started it."""
+    if is_connect(spark):
+        raise SetupError("Through Spark Connect driftcat can only run `Archive.predict`. Use a classic session.")
+    _checked_release(spark._jvm)
+    has_extension = delta.EXTENSION in (spark.conf.get(EXTENSIONS, None) or "")
+    if not (has_extension and delta.delta_version(spark._jvm)) or spark.conf.get(CATALOG, None) in (None, "builtin"):
         raise SetupError(
-            f"This is Spark {version}, but Delta {DELTA_VERSION} is only safe with Spark {SPARK_VERSION}. "
-            f"Install pyspark=={SPARK_VERSION} and unset SPARK_HOME, or submit with that release of Spark."
+            f"This Spark session has no Delta Lake. Start it with Delta's jars, {EXTENSIONS}={delta.EXTENSION} "
+            f"and {CATALOG}={delta.CATALOG}, or let `driftcat.start_spark()` make the session."
         )
+
+
+def versions(spark: SparkSession) -> dict[str, str | None]:
+    """What really runs in this session's JVM."""
+    jvm: Any = spark._jvm
+    return {"spark": spark.version, "delta": delta.delta_version(jvm), "java": jvm.System.getProperty("java.version")}
+
+
+def _checked_release(jvm: Any) -> Release:
+    # SPARK_HOME can name another Spark than the one in pyspark.
+    version, own_delta = _scala_object("org.apache.spark.package").SPARK_VERSION(), delta.delta_version(jvm)
+    release = release_of(version, has_own_delta=own_delta is not None)
+    if numbers(version)[:2] != numbers(pyspark.__version__)[:2]:
+        raise SetupError(
+            f"This is Spark {version} under PySpark {pyspark.__version__}. "
+            f"Install pyspark=={version}, or unset SPARK_HOME."
+        )
+    check_java(jvm.System.getProperty("java.version"), release)
+    if own_delta and (numbers(own_delta) < numbers(OLDEST_DELTA) or numbers(own_delta)[0] < numbers(version)[0]):
+        raise SetupError(f"Delta {own_delta} is too old for driftcat on Spark {version}. Use Delta {release.delta}.")
+    return release
+
+
+def _scala_version(jvm: Any) -> str:
+    return jvm.scala.util.Properties.versionNumberString().rpartition(".")[0]
 
 
 def _scala_object(name: str) -> Any:
@@ -89,7 +119,7 @@ def _scala_object(name: str) -> Any:
 
 
 def _launch_jvm(settings: SparkSettings, verbose: bool) -> None:
-    checked_java()
+    check_java(find_java().version, release_of(pyspark.__version__, has_own_delta=True))
     conf = SparkConf(loadDefaults=False).setMaster(settings.master).setAppName("driftcat")
     if settings.master.startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -114,12 +144,14 @@ def _log_only_errors(conf: SparkConf) -> None:
     utils.setLogLevel(jvm.org.apache.logging.log4j.Level.ERROR)
 
 
-def _add_delta(conf: SparkConf, settings: SparkSettings, is_local: bool) -> None:
-    _extend_list(conf, "spark.sql.extensions", [DELTA_EXTENSION])
+def _add_delta(conf: SparkConf, settings: SparkSettings, release: Release, is_local: bool) -> None:
+    _extend_list(conf, EXTENSIONS, [delta.EXTENSION])
     jvm: Any = SparkContext._jvm
-    if isinstance(getattr(jvm, DELTA_EXTENSION), JavaClass):
+    if delta.delta_version(jvm):
         return
-    jars = [Path(jar).as_uri() for jar in delta_jars(settings.jars_folder)]
+    if not release.delta_artifact.endswith(scala := _scala_version(jvm)):
+        raise SetupError(f"This Spark is built with Scala {scala}. Submit with the jars of Delta for it, in --jars.")
+    jars = [Path(jar).as_uri() for jar in delta_jars(release, settings.jars_folder)]
     # The JVM is running already, so `spark.jars` alone would reach the executors but not the driver.
     for jar in jars:
         jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pyspark.sql import SparkSession
 
@@ -14,11 +14,10 @@ MAX_THREADS = 16
 
 def side_by_side(spark: SparkSession, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Results in the items' order. After a failure, work under way is waited for and the rest is dropped."""
-    session_class: Any = getattr(spark._jvm, "org.apache.spark.sql.classic.SparkSession")
 
     def activate() -> None:
         # Delta finds its session through a thread-local variable.
-        session_class.setActiveSession(spark._jsparkSession)
+        spark._jsparkSession.setActiveSession(spark._jsparkSession)
 
     threads = min(MAX_THREADS, max(2, spark.sparkContext.defaultParallelism))
     with ThreadPoolExecutor(threads, initializer=activate) as pool:

@@ -10,12 +10,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from driftcat.encoder.packed import PackedEncoder, needing_extra
-from driftcat.runtime.executors import check_executors
+from driftcat.runtime.executors import check_executors, checked
+from driftcat.runtime.shipping import ship
 
 log = logging.getLogger(__name__)
 
 # About half a minute's work, which is the most that a kill loses.
 ARTICLES_PER_TASK = 1_500
+PACKAGES = ("onnxruntime", "tokenizers")
 
 
 def encoding_with(encoder: PackedEncoder, spark: SparkSession) -> Callable[[DataFrame], DataFrame]:
@@ -23,15 +25,16 @@ def encoding_with(encoder: PackedEncoder, spark: SparkSession) -> Callable[[Data
     # On the driver, a missing extra gives a plain message and not a failed task.
     with needing_extra():
         import onnxruntime  # noqa: F401
-    check_executors(spark, packages=("onnxruntime", "tokenizers"))
-    shipped = spark.sparkContext.broadcast(encoder)
+    check_executors(spark, packages=PACKAGES)
+    shipped = ship(spark, encoder)
 
     def encode(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in filter(len, batches):
             embeddings = shipped.value.encode(batch["title"].to_pylist(), batch["text"].to_pylist())
             yield batch.append_column("embedding", pa.array(map(bytes, embeddings), pa.binary()))
 
-    return lambda articles: articles.mapInArrow(encode, StructType(list(articles.schema)).add("embedding", "binary"))
+    task = checked(spark, encode, PACKAGES)
+    return lambda articles: articles.mapInArrow(task, StructType(list(articles.schema)).add("embedding", "binary"))
 
 
 def chunks_with_progress(articles: int, spark: SparkSession) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,7 @@ from driftcat.settings import Settings
 from driftcat.settings.loading import Override, resolve
 from driftcat.store.compatibility import check_incremental
 from driftcat.store.encoder import stored_encoder
+from driftcat.store.setting_files import with_kept_files
 from driftcat.store.snapshot import Snapshot
 
 
@@ -22,21 +23,19 @@ def stored_models(
     snapshot: Snapshot, years: Collection[int] | None = None, settings: Settings | None = None
 ) -> ModelSet:
     """Every period's model, or only those that score the given years. `settings` stands in for the store's."""
-    settings, periods = settings or snapshot.settings, [record.period for record in snapshot.run.models]
-    if years is not None:
-        periods = [period for period, own in years_by_period(periods, years).items() if own]
+    settings, periods = settings or snapshot.settings, _periods(snapshot, years)
     return ModelSet(settings.method, _packed(snapshot, periods), settings.publishing.min_confidence)
 
 
 def settings_for_predicting(snapshot: Snapshot, overrides: Sequence[Override]) -> Settings:
     """The store's settings under the overrides, if its models can work with them."""
-    settings = resolve(overrides, snapshot.run.settings)
+    settings = with_kept_files(resolve(overrides, snapshot.run.settings), snapshot.store, snapshot.run)
     check_incremental(snapshot.run, settings)
     return settings
 
 
-def model_file_of(snapshot: Snapshot, overrides: Sequence[Override]) -> ModelFile:
-    """All that it takes to categorise articles away from the store."""
+def model_file_of(snapshot: Snapshot, overrides: Sequence[Override], years: Collection[int] | None = None) -> ModelFile:
+    """All that it takes to categorise articles away from the store, or only those of the given years."""
     settings = settings_for_predicting(snapshot, overrides)
     text, records = settings.method_text, snapshot.run.models
     return ModelFile(
@@ -49,10 +48,15 @@ def model_file_of(snapshot: Snapshot, overrides: Sequence[Override]) -> ModelFil
             "publishing": settings.publishing.model_dump(mode="json"),
         },
         tokenizer=snapshot.run.versions["tokenizer"],
-        models=_packed(snapshot, [record.period for record in records]),
+        models=_packed(snapshot, _periods(snapshot, years)),
         user_dictionary=Path(text.user_dictionary).read_bytes() if text.user_dictionary else None,
         encoder=encoder.to_bytes() if (encoder := stored_encoder(snapshot)) else None,
     )
+
+
+def _periods(snapshot: Snapshot, years: Collection[int] | None) -> list[Period]:
+    periods = [record.period for record in snapshot.run.models]
+    return periods if years is None else [period for period, own in years_by_period(periods, years).items() if own]
 
 
 def _packed(snapshot: Snapshot, periods: list[Period]) -> dict[Period, bytes]:

@@ -1,0 +1,44 @@
+"""Delta's own operations, called in the JVM. Its Python package would tie driftcat to one release of Spark."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from py4j.java_gateway import JavaClass
+from pyspark.sql import DataFrame, SparkSession
+
+EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+
+
+def delta_version(jvm: Any) -> str | None:
+    """The release of Delta that this JVM has loaded, if any."""
+    package = getattr(jvm, "io.delta.package")
+    return package.VERSION() if isinstance(package, JavaClass) else None
+
+
+class DeltaTable:
+    """Each method makes at most one commit."""
+
+    def __init__(self, spark: SparkSession, path: str) -> None:
+        self._table = getattr(spark._jvm, "io.delta.tables.DeltaTable").forPath(spark._jsparkSession, path)
+
+    def delete(self, keys: DataFrame) -> None:
+        """Delete the rows that match one of `keys` in every column of it."""
+        self._merge(keys, keys.columns).whenMatched().delete().execute()
+
+    def replace(self, rows: DataFrame, keys: Sequence[str], columns: Sequence[str], present: str) -> None:
+        """Update or insert the rows whose column `present` is true, and delete what the others match."""
+        values, condition = {column: f"new.{column}" for column in columns}, f"new.{present}"
+        merge = self._merge(rows, keys).whenMatched(condition).updateExpr(values).whenMatched().delete()
+        merge.whenNotMatched(condition).insertExpr(values).execute()
+
+    def restore(self, version: int) -> None:
+        self._table.restoreToVersion(version)
+
+    def compact(self) -> bool:
+        """Whether there was anything to compact, and so a commit."""
+        return self._table.optimize().executeCompaction().selectExpr("metrics.numFilesRemoved").head().getLong(0) > 0
+
+    def _merge(self, source: DataFrame, keys: Sequence[str]) -> Any:
+        condition = " AND ".join(f"old.{key} = new.{key}" for key in keys)
+        return self._table.alias("old").merge(source.alias("new")._jdf, condition)
