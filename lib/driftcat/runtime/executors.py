@@ -6,10 +6,11 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from py4j.protocol import Py4JJavaError
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
 
 from driftcat.errors import SetupError
 from driftcat.runtime.releases import is_connect
@@ -92,6 +93,11 @@ def checked(
     # Spark shows this name in its plans.
     run.__name__ = getattr(task, "__name__", run.__name__)
     return run
+
+
+def map_in_arrow(frame: DataFrame, task: Callable[..., Any], schema: StructType | str) -> DataFrame:
+    """`mapInArrow`, on executors that match the driver."""
+    return frame.mapInArrow(checked(frame.sparkSession, task), schema)
 
 
 @contextmanager
