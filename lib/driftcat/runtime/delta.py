@@ -20,6 +20,7 @@ class DeltaTable:
     """Each method makes at most one commit."""
 
     def __init__(self, spark: SparkSession, path: str) -> None:
+        self._spark = spark
         self._table = getattr(spark._jvm, "io.delta.tables.DeltaTable").forPath(spark._jsparkSession, path)
 
     def delete(self, keys: DataFrame) -> None:
@@ -37,7 +38,8 @@ class DeltaTable:
 
     def compact(self) -> bool:
         """Whether there was anything to compact, and so a commit."""
-        return self._table.optimize().executeCompaction().selectExpr("metrics.numFilesRemoved").head().getLong(0) > 0
+        result = DataFrame(self._table.optimize().executeCompaction(), self._spark)
+        return result.collect()[0]["metrics"]["numFilesRemoved"] > 0
 
     def _merge(self, source: DataFrame, keys: Sequence[str]) -> Any:
         condition = " AND ".join(f"old.{key} = new.{key}" for key in keys)
