@@ -3,18 +3,18 @@
 import functools
 import re
 import threading
-from collections.abc import Iterator
 from typing import Any
 
 from driftcat.errors import SettingsError
 from driftcat.settings.text import TextSettings
 from driftcat.text.english import LONGEST_WORD, english_words
-from driftcat.text.scripts import JAPANESE
+from driftcat.text.scripts import JAPANESE, JAPANESE_CHARACTERS
 
 # Sudachi takes 49,149 bytes, and 65,535 after its own rewriting. Normalised text grows little in that.
 PIECE_CHARACTERS = 4_000
 _KANA = frozenset(map(chr, range(ord("ぁ"), ord("ヾ") + 1)))
 _KANA_RUN = re.compile("[ぁ-ゞ]+")
+_OTHER_SCRIPT = re.compile(f"[^{JAPANESE_CHARACTERS}]")
 _OPENING = threading.Lock()
 
 
@@ -31,14 +31,18 @@ class JapaneseAnalyser:
         sudachi, is_wanted = self._tools()
         # Kana cut off from their stem pass for unrelated words, whose kanji would mislead a reader.
         is_fragment = _KANA_RUN.fullmatch(text) is not None
+        is_mixed = not is_fragment and _OTHER_SCRIPT.search(text)
         words = []
         for piece in pieces(text):
             for morpheme in sudachi.tokenize(piece):
-                surface = morpheme.surface()
-                if not JAPANESE.search(surface):
+                if is_mixed and not JAPANESE.search(surface := morpheme.surface()):
                     # Sudachi would turn "summer" into サマー.
                     words += english_words(surface, self._nouns_only)
-                elif is_wanted(morpheme) and len(surface) <= LONGEST_WORD and surface not in _KANA:
+                elif (
+                    is_wanted(morpheme)
+                    and 0 < len(surface := morpheme.surface()) <= LONGEST_WORD
+                    and surface not in _KANA
+                ):
                     words += (surface if is_fragment else morpheme.normalized_form()).casefold().split()
         return words
 
@@ -53,15 +57,16 @@ class JapaneseAnalyser:
         return self._thread.tools
 
 
-def pieces(text: str) -> Iterator[str]:
+def pieces(text: str) -> list[str]:
     """The whole text in pieces that Sudachi accepts, cut after a sentence where there is one."""
-    start = 0
+    cut, start = [], 0
     while len(text) - start > PIECE_CHARACTERS:
         limit = start + PIECE_CHARACTERS
         end = text.rfind("。", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
-        yield text[start:end]
+        cut.append(text[start:end])
         start = end
-    yield text[start:]
+    cut.append(text[start:])
+    return cut
 
 
 def _is_noun(part_of_speech: tuple[str, ...]) -> bool:

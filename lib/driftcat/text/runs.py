@@ -1,6 +1,7 @@
 """Analyse each distinct run of one script once, and remember the result."""
 
 import functools
+from codecs import utf_32_le_decode
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -37,7 +38,7 @@ class RunAnalyser:
         return pc.ascii_rtrim(joined, " ")
 
     def _terms(self, run: bytes) -> bytes:
-        terms = self._analyse(run.decode("utf-32-le", "surrogatepass"))
+        terms = self._analyse(utf_32_le_decode(run, "surrogatepass", True)[0])
         return (" ".join(terms) + " ").encode() if terms else b""
 
 

@@ -25,6 +25,7 @@ class Tokenizer:
         self.settings = settings
         self._nouns_only = settings.words == "nouns"
         self._japanese = JapaneseAnalyser(settings)
+        self._terms = self._without_stop_words if settings.stop_words else self._words
         self._runs = RunAnalyser(self._terms)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -47,9 +48,8 @@ class Tokenizer:
             return self._runs(texts)
         return pa.array([" ".join(self._terms(text)) for text in texts], pa.large_string())
 
-    def _terms(self, text: str) -> list[str]:
-        words = self._words(text)
-        return [word for word in words if word not in self._stop_words] if self.settings.stop_words else words
+    def _without_stop_words(self, text: str) -> list[str]:
+        return [word for word in self._words(text) if word not in self._stop_words]
 
     def _words(self, text: str) -> list[str]:
         text = normalise(text)
