@@ -4,16 +4,18 @@ import os
 import sys
 import time
 
+import pyspark
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from driftcat.runtime.jars import delta_jars
+from driftcat.runtime.releases import release_of
 
 
 def start(store):
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     settings = {
-        "spark.jars": ",".join(map(str, delta_jars())),
+        "spark.jars": ",".join(map(str, delta_jars(release_of(pyspark.__version__)))),
         "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.databricks.delta.snapshotPartitions": "1",

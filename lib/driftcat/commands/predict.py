@@ -22,6 +22,7 @@ from driftcat.model.model_set import check_top
 from driftcat.readers.inputs import read_inputs
 from driftcat.readers.records import Kind
 from driftcat.runtime.executors import check_executors
+from driftcat.runtime.releases import is_connect
 from driftcat.scoring.encoding import encoding_with
 from driftcat.scoring.scores import score
 from driftcat.settings import Settings
@@ -97,6 +98,9 @@ def predict_articles(
 
 def _spread(articles: DataFrame) -> DataFrame:
     """Encoding is slow enough to be worth spreading even one small file over every core. Ranges keep the order."""
+    if is_connect(articles):
+        # It does not tell how many cores there are, so the input's own partitions stand.
+        return articles
     tasks = max(articles.sparkSession.sparkContext.defaultParallelism, articles.rdd.getNumPartitions())
     placed = articles.withColumn("place", F.monotonically_increasing_id())
     return placed.repartitionByRange(tasks, "place").sortWithinPartitions("place")

@@ -21,7 +21,7 @@ def read_inputs(
 
     `skip` is a folder to stay out of while listing paths, such as the store.
     """
-    if isinstance(inputs, DataFrame):
+    if not isinstance(inputs, Sequence):
         return records_from_frame(inputs, settings, FRAME_SOURCE)
     listed = [file for file in inputs if isinstance(file, InputFile)]
     paths = [path for path in inputs if isinstance(path, str)]

@@ -66,8 +66,9 @@ def resolve(overrides: Sequence[Override], remembered: Mapping[str, Any] | None 
             table = table[name]
         table[path[-1]] = copy.deepcopy(value)
     # Tomorrow's run may start in another folder.
-    if dictionary := values.get("text", {}).get("user_dictionary"):
-        values["text"]["user_dictionary"] = str(Path(str(dictionary)).absolute())
+    for section, name in (("text", "user_dictionary"), ("categories", "taxonomy")):
+        if file := values.get(section, {}).get(name):
+            values[section][name] = str(Path(str(file)).absolute())
     if (encoder := values.get("encoder", {}).get("model")) and Path(str(encoder)).is_dir():
         values["encoder"]["model"] = str(Path(str(encoder)).absolute())
     try:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from driftcat.settings import Settings
 from driftcat.store.runs import Run
 from driftcat.store.schemas import SCHEMAS
+from driftcat.store.setting_files import with_kept_files
 from driftcat.store.store import Store
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ class Snapshot:
 
     @property
     def settings(self) -> Settings:
-        return Settings.model_validate(self.run.settings)
+        """A setting that names a file names a local copy of the one that the store keeps."""
+        return with_kept_files(Settings.model_validate(self.run.settings), self.store, self.run)
 
     def has(self, name: str) -> bool:
         return name in self.run.tables

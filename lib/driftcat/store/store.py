@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from driftcat.errors import StoreError
 from driftcat.runtime.locations import literal, local_path
+from driftcat.runtime.releases import to_arrow
 from driftcat.store.damage import LOG, DamageError
 from driftcat.store.runs import Run, runs_of
 from driftcat.store.schemas import SCHEMAS, arrow_schema, column_types
@@ -90,13 +91,13 @@ class Store:
         """A small table, or its rows whose `column` is among the given values, on the driver."""
         if (paths := self._plain_files(table, version)) is None:
             frame = self.frame(table, version)
-            return (frame.where(frame[column].isin(list(among))) if column else frame).toArrow()
+            return to_arrow(frame.where(frame[column].isin(list(among))) if column else frame)
         return self._read_files(table, paths, filters=[(column, "in", among)] if column else None)
 
     def head(self, table: str, version: int, rows: int) -> pa.Table:
         """Any few rows of a table, however large it is."""
         if (paths := self._plain_files(table, version)) is None:
-            return self.frame(table, version).limit(rows).toArrow()
+            return to_arrow(self.frame(table, version).limit(rows))
         batches = (batch for path in paths for batch in pq.ParquetFile(path).iter_batches(rows))
         return pa.table(next(batches, {}))
 
@@ -155,7 +156,7 @@ class Store:
     def _newest_runs(self, version: int, count: int) -> pa.Table:
         """A run's row grows with the taxonomy, and there is one for every night."""
         if (paths := self._plain_files("runs", version)) is None:
-            return self.frame("runs", version).orderBy("run", ascending=False).limit(count).toArrow()
+            return to_arrow(self.frame("runs", version).orderBy("run", ascending=False).limit(count))
         numbers = sorted(self._read_files("runs", paths, columns=["run"])["run"].drop_null().to_pylist())
         return self._read_files("runs", paths, filters=[("run", "in", numbers[-count:])] if numbers else None)
 

@@ -18,8 +18,10 @@ from driftcat.readers.distributed.plan import plan_reading
 from driftcat.readers.listing import InputFile
 from driftcat.readers.records import RECORDS, in_batches, refusal
 from driftcat.readers.rows import BadFile
+from driftcat.runtime.executors import map_in_arrow
 from driftcat.runtime.files import Files
 from driftcat.runtime.locations import literal
+from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.settings.reading import ReadSettings
 
 SCHEMA = from_arrow_schema(RECORDS)
@@ -36,15 +38,15 @@ def read_records(spark: SparkSession, files: Sequence[InputFile], settings: Read
     frames = [_table_records(spark, file, settings) for file in plan.tables]
     if plan.tasks:
         parse = partial(tasks.read_pieces, plan.tasks, settings)
-        frames.append(_task_numbers(spark, len(plan.tasks)).mapInArrow(parse, SCHEMA))
+        frames.append(map_in_arrow(_task_numbers(spark, len(plan.tasks)), parse, SCHEMA))
     if plan.fetched:
         contents = spark.read.format("binaryFile").load([literal(path) for path in plan.fetched])
-        frames.append(contents.select("path", "content").mapInArrow(partial(tasks.read_contents, settings), SCHEMA))
+        frames.append(map_in_arrow(contents.select("path", "content"), partial(tasks.read_contents, settings), SCHEMA))
     for path, head in plan.line_files.items():
         lines = spark.read.text(literal(path), lineSep="\n").select(
             F.col("_metadata.file_block_start").alias("start"), F.col("value").cast("binary")
         )
-        frames.append(lines.mapInArrow(partial(tasks.read_lines, path, head, settings), SCHEMA))
+        frames.append(map_in_arrow(lines, partial(tasks.read_lines, path, head, settings), SCHEMA))
     return reduce(DataFrame.union, frames) if frames else spark.createDataFrame([], SCHEMA)
 
 
@@ -80,7 +82,7 @@ def _parsed(values: DataFrame, frame: tasks.Frame, settings: ReadSettings) -> Da
     ]
     if written_dates and not settings.date_order:
         values = values.crossJoin(F.broadcast(values.agg(_date_that_shows_order(written_dates))))
-    return values.mapInArrow(partial(tasks.read_frame, frame, settings), SCHEMA)
+    return map_in_arrow(values, partial(tasks.read_frame, frame, settings), SCHEMA)
 
 
 def _task_numbers(spark: SparkSession, count: int) -> DataFrame:
@@ -103,8 +105,8 @@ def _table_records(spark: SparkSession, file: InputFile, settings: ReadSettings)
     try:
         frame, types = read_parquet(spark, file)
     except BadFile as error:
-        return spark.createDataFrame(pa.Table.from_batches(in_batches([refusal(file.path, str(error))])))
+        return from_arrow(spark, pa.Table.from_batches(in_batches([refusal(file.path, str(error))])))
     values = _values(frame, settings)
-    opening = values.limit(OPENING_ROWS).toArrow()
+    opening = to_arrow(values.limit(OPENING_ROWS))
     used = {name: kind for name, kind in types.items() if name in _used_columns(frame, settings)}
     return _parsed(values, tasks.Frame(file.path, frame.columns, None, used, opening), settings)

@@ -12,12 +12,13 @@ from copy import deepcopy
 from typing import Any
 
 import pyarrow as pa
-from delta import DeltaTable
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.errors import StoreError
 from driftcat.migrations import FORMAT
+from driftcat.runtime.delta import DeltaTable
+from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.damage import LOG
 from driftcat.store.runs import Run, timestamp
@@ -90,8 +91,7 @@ class Transaction(Snapshot):
         """Rows from the driver, in a table's shape."""
         if isinstance(rows, list):
             rows = pa.table({column: [row[column] for row in rows] for column in columns(name)})
-        # PySpark drops every row after an empty chunk.
-        return self.spark.createDataFrame(rows.select(columns(name)).combine_chunks(), SCHEMAS[name]).coalesce(1)
+        return from_arrow(self.spark, rows.select(columns(name)), SCHEMAS[name]).coalesce(1)
 
     def append(self, name: str, rows: DataFrame) -> None:
         self._write(name, rows, "append" if self.has(name) else "overwrite")
@@ -103,15 +103,13 @@ class Transaction(Snapshot):
         """Delete the rows that match one of `keys` in every column of it."""
         if self.has(name):
             with self._commit(name):
-                self._merge(name, keys, keys.columns).whenMatchedDelete().execute()
+                self._delta(name).delete(keys)
 
     def replace(self, name: str, ids: DataFrame, rows: DataFrame) -> None:
         """In one commit, give each of the ids its new row, or no row if it has none."""
         source = ids.join(rows.withColumn("present", F.lit(True)), "id", "left")
-        values: dict[str, str | Column] = {column: f"new.{column}" for column in columns(name)}
-        merge = self._merge(name, source, ["id"]).whenMatchedUpdate("new.present", values).whenMatchedDelete()
         with self._commit(name):
-            merge.whenNotMatchedInsert("new.present", values).execute()
+            self._delta(name).replace(source, ["id"], columns(name), "present")
 
     def restore(self, names: Sequence[str], target: Snapshot) -> None:
         """Give these tables the rows that an earlier run left in them."""
@@ -122,7 +120,7 @@ class Transaction(Snapshot):
                 self.overwrite(name, target.table(name))
                 return
             with self._commit(name):
-                self._delta(name).restoreToVersion(target.run.tables[name])
+                self._delta(name).restore(target.run.tables[name])
 
         side_by_side(self.spark, restore_one, names)
 
@@ -152,7 +150,7 @@ class Transaction(Snapshot):
 
     def compact(self, name: str) -> None:
         self._check_lock()
-        if self._delta(name).optimize().executeCompaction().collect()[0]["metrics"]["numFilesRemoved"]:
+        if self._delta(name).compact():
             self._count_commit(name)
 
     def compact_if_due(self) -> None:
@@ -204,8 +202,4 @@ class Transaction(Snapshot):
             )
 
     def _delta(self, name: str) -> DeltaTable:
-        return DeltaTable.forPath(self.spark, self.store.path(name))
-
-    def _merge(self, name: str, source: DataFrame, keys: list[str]) -> Any:
-        condition = " AND ".join(f"old.{key} = new.{key}" for key in keys)
-        return self._delta(name).alias("old").merge(source.alias("new"), condition)
+        return DeltaTable(self.spark, self.store.path(name))
