@@ -3,6 +3,15 @@
 import numpy as np
 
 from driftcat.quality.confusion import Confusion
+from driftcat.quality.tally import Tally
+
+
+def confusion_of(pairs, known):
+    """From the number of articles with each label and guess."""
+    tally = Tally()
+    for (label, guess), articles in pairs.items():
+        tally.add([label], [guess] if guess else [], articles)
+    return Confusion(tally, known)
 
 
 def made_up_population(rng, categories, recall, skew):
@@ -21,6 +30,6 @@ def coverage_and_width(shares, labels, draws, rng):
     names, ends = list(map(str, range(len(shares)))), []
     for counts in rng.multinomial(labels, shares.ravel(), draws).reshape(draws, *shares.shape):
         pairs = {(names[label], names[guess]): int(counts[label, guess]) for label, guess in np.argwhere(counts)}
-        ends.append(Confusion(pairs, names).macro_f[1:])
+        ends.append(confusion_of(pairs, names).macro_f[1:])
     low, high = np.array(ends).T
     return np.mean((low <= true_f) & (true_f <= high)), np.mean(high - low)

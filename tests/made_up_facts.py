@@ -35,7 +35,7 @@ def made_up_facts(categories=("a", "b", "c"), years=range(2000, 2004), size=40, 
         "years": {str(year): {"articles": per_year, "labels": per_year * (year in old)} for year in years},
     }
     models = [ModelRecord(span[0], span[-1], 1, 1, 0, 0, list(categories), {}, 0, None) for span in (old, new) if span]
-    held_out = [HeldOutLabel(year, name, name, 0.9) for year, name in zip(each.year, each.category, strict=True)]
+    held_out = [HeldOutLabel(year, [name], [name], 0.9) for year, name in zip(each.year, each.category, strict=True)]
     terms = [(name, year, term) for name in categories for year in (np.nan, *years) for _ in range(8)]
     return DriftFacts(
         runs=[Run(1, "reindex", settings=to_remember(Settings()), models=models, archive=archive, **run)],

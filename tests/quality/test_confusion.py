@@ -5,9 +5,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
-from driftcat.quality.confusion import Confusion
 from driftcat.quality.intervals import proportion
-from made_up_confusions import coverage_and_width, made_up_population
+from made_up_confusions import confusion_of, coverage_and_width, made_up_population
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (6, 6), (13, 21), (700, 1000)])
@@ -20,7 +19,7 @@ def test_the_figures_are_scikit_learns_and_no_answer_is_a_miss():
     rng, names = np.random.default_rng(0), list("abcd")
     labels = rng.choice(names, 300).tolist()
     guesses = [label if rng.random() < 0.6 else str(rng.choice([*"abcde", ""])) for label in labels]
-    confusion = Confusion(Counter(zip(labels, (guess or None for guess in guesses), strict=True)), "abcdef")
+    confusion = confusion_of(Counter(zip(labels, (guess or None for guess in guesses), strict=True)), "abcdef")
 
     found = [[counts.precision.value, counts.recall.value, counts.f.value] for counts in confusion.covered.values()]
     expected = np.array(precision_recall_fscore_support(labels, guesses, labels=names)[:3]).T
@@ -31,7 +30,7 @@ def test_the_figures_are_scikit_learns_and_no_answer_is_a_miss():
 
 
 def test_no_labels_give_no_figures():
-    summary = Confusion({}, "ab").summary()
+    summary = confusion_of({}, "ab").summary()
     assert (summary["macro_f1"], summary["accuracy_interval"], summary["categories_known"]) == (None, None, 2)
 
 
@@ -53,4 +52,4 @@ def test_with_many_labels_the_interval_is_as_narrow_as_the_spread_allows():
 
 def test_categories_that_many_labels_show_to_be_gone_do_not_widen_the_interval():
     pairs = {("a", "a"): 400, ("b", "b"): 400, ("a", "b"): 100}
-    assert Confusion(pairs, "abcdefgh").macro_f == Confusion(pairs, "ab").macro_f
+    assert confusion_of(pairs, "abcdefgh").macro_f == confusion_of(pairs, "ab").macro_f

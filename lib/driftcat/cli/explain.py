@@ -22,7 +22,7 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 @store_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def explain(call: Invocation, article_id: str, store: str, as_json: bool) -> None:
-    """Show the terms behind one article's category, and the runners-up."""
+    """Show the terms behind one article's categories, and the runners-up."""
     snapshot = call.snapshot(store)
     from driftcat.commands import explain as explanation
 
@@ -35,18 +35,33 @@ def explain(call: Invocation, article_id: str, store: str, as_json: bool) -> Non
 
 def _lines(found: "Explanation") -> Iterator[str]:
     yield f"{found.id}  {found.date}  {found.title}"
-    if found.label:
-        yield f"A person labelled it {found.label}, and that stands. The model may have learnt from it."
+    if found.labels:
+        yield f"A person labelled it {'; '.join(found.labels)}, and that stands. The model may have learnt from it."
     yield ""
+    names = dict(zip(found.categories, found.names, strict=False))
     if found.category is None:
         yield f"No category from {found.model}. {found.reason}"
     else:
-        yield f"{found.category}, with confidence {found.confidence:.2f}, from {found.model}"
+        shown = _shown(found.category, names.get(found.category))
+        yield f"{shown}, with confidence {found.confidence:.2f}, from {found.model}"
         yield from _evidence_lines(found)
+    for other in found.also_given:
+        yield ""
+        yield f"{_shown(other.category, other.name)}, with confidence {other.probability:.2f}"
+        yield from _evidence_lines(other)
+    own = {found.category, *(other.category for other in found.also_given)}
+    if implied := [pair for pair in zip(found.categories, found.confidences, strict=True) if pair[0] not in own]:
+        yield ""
+        yield from (f"Implied: {_shown(above, names[above])}, {confidence:.2f}" for above, confidence in implied)
     for other in found.runners_up:
         yield ""
-        yield f"{'Runner-up' if found.category else 'Candidate'}: {other.category}, {other.probability:.2f}"
+        role = "Runner-up" if found.category else "Candidate"
+        yield f"{role}: {_shown(other.category, other.name)}, {other.probability:.2f}"
         yield from _evidence_lines(other)
+
+
+def _shown(category: str, name: str | None) -> str:
+    return category if name in (None, category) else f"{name} ({category})"
 
 
 def _evidence_lines(view: "Explanation | Candidate") -> Iterator[str]:

@@ -14,61 +14,103 @@ from driftcat.quality.intervals import from_fields
 log = logging.getLogger(__name__)
 
 MISTAKES_SHOWN = 5
+CATEGORIES_SHOWN = 50
 
 
 @command
 @click.argument("inputs", nargs=-1, required=True, type=Location())
 @store_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for monitoring.")
-def score(call: Invocation, inputs: tuple[str, ...], store: str, as_json: bool) -> None:
+@click.option(
+    "--level",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Roll the categories up to this level of the taxonomy; 1 is its top.",
+)
+def score(call: Invocation, inputs: tuple[str, ...], store: str, as_json: bool, level: int | None) -> None:
     """Measure the store's models against the labels in INPUTS."""
     check_inputs(inputs)
     snapshot = call.snapshot(store)
     from driftcat.commands import score as job
 
     found = job.score(inputs, snapshot, call.overrides)
-    click.echo(json.dumps(found, ensure_ascii=False, indent=2) if as_json else "\n\n".join(_paragraphs(found)))
+    click.echo(json.dumps(found, ensure_ascii=False, indent=2) if as_json else "\n\n".join(_paragraphs(found, level)))
+    if level and level > len(found["levels"]):
+        log.warning("No category lies below level %d of categories.taxonomy, so nothing is rolled up.", level)
     for warning in found["warnings"]:
         log.warning("%s", warning)
 
 
-def _paragraphs(found: dict[str, Any]) -> Iterator[str]:
-    def rows(name: str, *figures: str) -> Iterator[tuple[dict[str, Any], list[object]]]:
-        return ((row, [from_fields(row, figure) for figure in figures]) for row in found[name])
-
-    yield (
-        f"The models of run {found['run']} on {found['labels']:,} labelled articles"
-        f"{' that they were trained on' if found['trained_on'] else ''}, which cover "
-        f"{found['categories_covered']:,} of {found['categories_known']:,} categories. 95% intervals are in brackets.\n"
-        f"Accuracy           {from_fields(found, 'accuracy')}\n"
-        f"Macro-F            {from_fields(found, 'macro_f1')}\n"
-        f"Calibration error  {from_fields(found, 'calibration_error') or '-'}\n"
-        f"Unanswered         {found['unanswered']:,}"
+def _paragraphs(found: dict[str, Any], level: int | None) -> Iterator[str]:
+    if rolled_up := next((row for row in found["levels"] if row["level"] == level), None):
+        yield _summary(found | rolled_up)
+        yield from _by_category(found | rolled_up)
+        return
+    yield _summary(found)
+    if found["levels"]:
+        yield table(
+            ["Rolled up to", "Categories", "Accuracy", "Micro-F", "Macro-F"],
+            (
+                [f"level {row['level']}", row["categories_covered"], *_figures(row, "accuracy", "micro_f1", "macro_f1")]
+                for row in found["levels"]
+            ),
+        )
+    yield from _by_category(found)
+    columns = {"Coverage": "coverage", "Precision": "precision"}
+    columns |= {"Recall": "recall", "Micro-F": "micro_f1"} if found["multi_label"] else {}
+    yield table(
+        ["Confidence at least", "Articles", *columns],
+        ([str(row["threshold"]), row["articles"], *_figures(row, *columns.values())] for row in found["thresholds"]),
     )
     yield table(
-        ["Category", "Labels", "Predictions", "Precision", "Recall", "F"],
+        ["Confidence", "Predictions", "Mean confidence", "Precision"],
         (
-            [row["category"], row["labels"], row["predictions"], *figures]
-            for row, figures in rows("categories", "precision", "recall", "f1")
-            if row["labels"] or row["predictions"]
+            [
+                f"{row['from']}-{row['to']}",
+                row["predictions"],
+                f"{row['mean_confidence']:.2f}",
+                *_figures(row, "precision"),
+            ]
+            for row in found["calibration"]
         ),
     )
+
+
+def _summary(found: dict[str, Any]) -> str:
+    figures = {"Accuracy": "accuracy"}
+    if found["multi_label"]:
+        figures = {"Likeliest is right": "accuracy", "Precision": "micro_precision", "Recall": "micro_recall"}
+        figures["Micro-F"] = "micro_f1"
+    figures |= {"Macro-F": "macro_f1"} | ({} if "level" in found else {"Calibration error": "calibration_error"})
+    heading = (
+        f"The models of run {found['run']} on {found['labels']:,} labelled articles"
+        f"{' that they were trained on' if found['trained_on'] else ''}, which cover "
+        f"{found['categories_covered']:,} of {found['categories_known']:,} categories"
+        + (f" at level {found['level']}" if "level" in found else "")
+        + ". 95% intervals are in brackets."
+    )
+    lines = (f"{title:<19}{from_fields(found, name) or '-'}" for title, name in figures.items())
+    return "\n".join([heading, *lines, f"Unanswered         {found['unanswered']:,}"])
+
+
+def _by_category(found: dict[str, Any]) -> Iterator[str]:
+    rows = [row for row in found["categories"] if row["labels"] or row["predictions"]]
+    note = ""
+    if len(rows) > CATEGORIES_SHOWN:
+        note = f"\nThese have the most labels. --json also gives the other {len(rows) - CATEGORIES_SHOWN:,}."
+        rows = sorted(rows, key=lambda row: -row["labels"])[:CATEGORIES_SHOWN]
+    cells = (
+        [row["name"], row["labels"], row["predictions"], *_figures(row, "precision", "recall", "f1")] for row in rows
+    )
+    yield table(["Category", "Labels", "Predictions", "Precision", "Recall", "F"], cells) + note
+    names = {row["category"]: row["name"] for row in found["categories"]}
+    names[None] = "missed" if found["multi_label"] else "no answer"
     if mistakes := found["confusions"][:MISTAKES_SHOWN]:
         yield table(
             ["Commonest confusions: label -> guess", "Articles"],
-            ([f"{row['label']} -> {row['guess'] or 'no answer'}", row["articles"]] for row in mistakes),
+            ([f"{names[row['label']]} -> {names[row['guess']]}", row["articles"]] for row in mistakes),
         )
-    yield table(
-        ["Confidence at least", "Articles", "Coverage", "Precision"],
-        (
-            [str(row["threshold"]), row["articles"], *figures]
-            for row, figures in rows("thresholds", "coverage", "precision")
-        ),
-    )
-    yield table(
-        ["Confidence", "Articles", "Mean confidence", "Precision"],
-        (
-            [f"{row['from']}-{row['to']}", row["articles"], f"{row['mean_confidence']:.2f}", *figures]
-            for row, figures in rows("calibration", "precision")
-        ),
-    )
+
+
+def _figures(row: dict[str, Any], *names: str) -> list[object]:
+    return [from_fields(row, name) for name in names]

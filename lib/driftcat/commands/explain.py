@@ -15,7 +15,7 @@ from driftcat.store.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Explanation:
-    """The model's view of an article. `label` is a person's, which outranks it."""
+    """The model's view of an article. `labels` are a person's, which outrank it, and `label` is the first."""
 
     id: str
     date: str
@@ -28,6 +28,12 @@ class Explanation:
     terms: list[Term]
     encoder_weight: float | None
     runners_up: list[Candidate]
+    also_given: list[Candidate]
+    # Those of a prediction, which with a taxonomy include ancestors.
+    categories: list[str]
+    confidences: list[float]
+    names: list[str]
+    labels: list[str]
 
 
 def explain(snapshot: Snapshot, article_id: str, overrides: Sequence[Override] = ()) -> Explanation:
@@ -41,11 +47,15 @@ def explain(snapshot: Snapshot, article_id: str, overrides: Sequence[Override] =
         document = replace(document, embeddings=encoder.encode([article["title"]], [article["text"]]))
     lasting = _lasting_words(snapshot, document.terms.to_pylist())
     explained = explain_prediction(models, document, article["year"], lasting=lasting)
+    stored = next(iter(snapshot.rows("labels", "id", [article_id])), {})
+    # A store of format 1 has no lists until its next run.
+    labels = stored.get("categories") or [*filter(None, [stored.get("category")])]
     return Explanation(
         article_id,
         article["date"],
         article["title"] or "",
-        label=next((row["category"] for row in snapshot.rows("labels", "id", [article_id])), None),
+        label=next(iter(labels), None),
+        labels=labels,
         **{name: value for name, value in vars(explained).items() if name in Explanation.__dataclass_fields__},
     )
 

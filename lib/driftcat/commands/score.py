@@ -1,15 +1,16 @@
 """Measuring a store's models against labelled articles. Only counts reach the driver."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
+from operator import add
 from typing import Any
 
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame, Row, Window
 from pyspark.sql import functions as F
 
-from driftcat.commands.predict import predict_articles
 from driftcat.errors import InputError
 from driftcat.ingest.revisions import best_offers
 from driftcat.ingest.screening import (
@@ -21,12 +22,15 @@ from driftcat.ingest.screening import (
     warning_messages,
     with_hashes,
 )
-from driftcat.quality.confusion import Confusion
-from driftcat.quality.reliability import Reliability, ScoredGuesses
+from driftcat.ingest.unstored import for_models
+from driftcat.model.prediction import Assessment
+from driftcat.model.taxonomy import Taxonomy
+from driftcat.quality.measurements import Measurements
 from driftcat.quality.scorecard import LeftOut, Scorecard, left_out_message
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.runtime.executors import check_executors
+from driftcat.scoring.scores import assess
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override
 from driftcat.store.categories import category_map, people_labels, stored_spellings, translated
@@ -36,8 +40,6 @@ from driftcat.training.archive_counts import in_batches
 from driftcat.training.held_back import held_back_reasons
 
 ARTICLE = ["date", "year", "title", "text"]
-# Confidence is counted in this many equal steps, whose edges include every threshold.
-STEPS = 100
 
 
 def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> dict[str, Any]:
@@ -65,16 +67,20 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
             raise InputError(f"The input has no labelled article to score. {left_out_message(left_out)}".strip())
 
         articles = articles.where(F.col("left_out").eqNullSafe(F.lit(chosen)))
-        predicted = predict_articles(articles, {group.year for group in scored}, snapshot, settings, top=1)
-        guesses = predicted.select("id", F.get("categories", 0).alias("guess"), "confidence")
-        outcomes = cached(guesses.join(articles.select("id", "label"), "id"))
+        spread, prepare = for_models(articles, snapshot, settings)
+        answers = assess(spread, {group.year for group in scored}, snapshot, prepare, settings)
         known = {category for model in snapshot.run.models for category in model.categories}
+        taxonomy, minimum = Taxonomy(), settings.publishing.min_confidence
+        measure = partial(_measure, taxonomy, taxonomy.levels(known), minimum)
         found = Scorecard(
             run=snapshot.run.run,
-            confusion=_confusion(outcomes, known),
-            reliability=_reliability(outcomes, settings.publishing.min_confidence),
+            measured=answers.join(articles.select("id", F.array("label").alias("labels")), "id")
+            .rdd.mapPartitions(measure)
+            .reduce(add),
             known=known,
-            min_confidence=settings.publishing.min_confidence,
+            multi_label=False,
+            taxonomy=taxonomy,
+            min_confidence=minimum,
             left_out=left_out,
             trained_on=bool(chosen),
             picked_by_model=sum(group["count"] for group in scored if group.picked_by == "model"),
@@ -135,16 +141,6 @@ def _left_out(sources: dict[str, Source], groups: list[Row], chosen: str | None)
     return left_out
 
 
-def _confusion(outcomes: DataFrame, known: set[str]) -> Confusion:
-    pairs = outcomes.groupBy("label", "guess").count().collect()
-    return Confusion({(label, guess): articles for label, guess, articles in pairs}, known)
-
-
-def _reliability(outcomes: DataFrame, minimum: float | None) -> Reliability:
-    confidence = F.col("confidence")
-    steps = outcomes.groupBy(F.floor(confidence * STEPS), confidence >= (minimum or 0)).agg(
-        F.min(confidence), F.count("*"), F.count_if(F.col("guess") == F.col("label")), F.sum(confidence)
-    )
-    return Reliability(
-        ScoredGuesses(lowest, size, right, total or 0) for _, _, lowest, size, right, total in steps.collect()
-    )
+def _measure(taxonomy: Taxonomy, levels: range, minimum: float | None, rows: Iterable[Row]) -> list[Measurements]:
+    articles = ((row.labels, Assessment(row.given, row.candidates, row.confidences)) for row in rows)
+    return [Measurements.of(articles, taxonomy, levels, minimum)]

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from driftcat.features.documents import Documents
-from driftcat.model.model_set import ModelSet, likeliest
+from driftcat.model.model_set import ModelSet
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.prediction import Prediction
+from driftcat.model.ranking import likeliest
 
 RUNNERS_UP = 3
 TERMS = 10
@@ -32,14 +33,20 @@ class Candidate:
     terms: list[Term]
     # What the sentence encoder adds to the category's score, if one is in use.
     encoder_weight: float | None
+    # Its display name, if the store has a taxonomy.
+    name: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExplainedPrediction(Prediction):
-    """`terms` speak for `category`. If the minimum confidence withheld that, it is the first of the runners-up."""
+    """`terms` speak for `category`. If the minimum confidence withheld that, it is the first of the runners-up.
+
+    `also_given` has the article's other categories, and `runners_up` the likeliest of those that it is not given.
+    """
 
     terms: list[Term]
     encoder_weight: float | None
+    also_given: list[Candidate]
     runners_up: list[Candidate]
 
 
@@ -49,16 +56,25 @@ def explain_prediction(
     """For one article. `lasting` holds those of its words that keep their meaning over the years, if that is known."""
     (prediction,) = models.predict(document, [year], top)
     model = models.model(*models.periods_of([year]))
-    ((categories, probabilities),) = likeliest(model, document, 1 + RUNNERS_UP)
-    candidates = [
-        _candidate(model, document, category, probability, RUNNER_UP_TERMS if rank else TERMS, lasting)
-        for rank, (category, probability) in enumerate(zip(categories, probabilities, strict=True))
-    ]
-    if prediction.category is None:
-        return ExplainedPrediction(**vars(prediction), terms=[], encoder_weight=None, runners_up=candidates)
-    chosen, *others = candidates
+    block = model.answer_probabilities(document)
+    ((given, confidences),) = models.given(model, block)
+    ((likely, probabilities),) = likeliest(block, model.categories, len(given) + RUNNERS_UP + (not given))
+
+    def candidate(category: str, probability: float, most_terms: int) -> Candidate:
+        found = _candidate(model, document, category, probability, most_terms, lasting)
+        return replace(found, name=models.taxonomy.name(category)) if models.taxonomy else found
+
+    chosen = [candidate(*pair, TERMS) for pair in zip(given, confidences, strict=True)]
+    others = [pair for pair in zip(likely, probabilities, strict=True) if pair[0] not in given]
     return ExplainedPrediction(
-        **vars(prediction), terms=chosen.terms, encoder_weight=chosen.encoder_weight, runners_up=others
+        **vars(prediction),
+        terms=chosen[0].terms if chosen else [],
+        encoder_weight=chosen[0].encoder_weight if chosen else None,
+        also_given=chosen[1:],
+        runners_up=[
+            candidate(*pair, RUNNER_UP_TERMS if given or rank else TERMS)
+            for rank, pair in enumerate(others[: RUNNERS_UP + (not given)])
+        ],
     )
 
 

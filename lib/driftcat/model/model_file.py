@@ -2,13 +2,14 @@
 
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from driftcat.errors import InputError
 from driftcat.migrations import FORMAT, current_settings
 from driftcat.model.period import Period
+from driftcat.model.taxonomy import Taxonomy
 
 MANIFEST = "driftcat.json"
 USER_DICTIONARY = "user.dic"
@@ -29,6 +30,7 @@ class ModelFile:
     user_dictionary: bytes | None
     # As PackedEncoder.to_bytes gives it.
     encoder: bytes | None = None
+    taxonomy: Taxonomy = field(default_factory=Taxonomy)
 
     def write(self, path: Path) -> None:
         manifest = {
@@ -38,6 +40,7 @@ class ModelFile:
             "settings": self.settings,
             "tokenizer": self.tokenizer,
             "periods": list(self.models),
+            "taxonomy": asdict(self.taxonomy),
         }
         members = {MANIFEST: json.dumps(manifest, ensure_ascii=False, indent=2).encode()}
         members |= {_member(period): model for period, model in self.models.items()}
@@ -65,15 +68,18 @@ class ModelFile:
                     current_settings(manifest["settings"], manifest["format"]),
                     manifest["tokenizer"],
                     {period: archive.read(_member(period)) for period in periods},
-                    *(
-                        archive.read(name) if name in archive.namelist() else None
-                        for name in (USER_DICTIONARY, ENCODER)
-                    ),
+                    user_dictionary=_optional(archive, USER_DICTIONARY),
+                    encoder=_optional(archive, ENCODER),
+                    taxonomy=Taxonomy(**manifest.get("taxonomy", {})),
                 )
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Name a file from `export model`.") from None
         except (zipfile.BadZipFile, KeyError, ValueError):
             raise InputError(f"{path} is damaged, or is not a driftcat model. Run `export model` again.") from None
+
+
+def _optional(archive: zipfile.ZipFile, name: str) -> bytes | None:
+    return archive.read(name) if name in archive.namelist() else None
 
 
 def _member(period: Period) -> str:

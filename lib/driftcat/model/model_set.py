@@ -1,16 +1,27 @@
 """Choosing and applying a period's model. The Spark job, `explain`, an exported model and the service all use this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Integral
+from typing import TypeVar
 
 import numpy as np
 
 from driftcat.errors import InputError
 from driftcat.features.documents import Documents
+from driftcat.learners import decisions
+from driftcat.model.ancestors import Ancestors
 from driftcat.model.period import Period, nearest_period
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.prediction import CONFIDENCE_DIGITS, LOW_CONFIDENCE, NO_TERMS, Prediction, model_name
+from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS, Assessment, Prediction, model_name
+from driftcat.model.ranking import Ranked, likeliest, ranked, rounded
+from driftcat.model.taxonomy import Taxonomy
+
+# Nearly all categories are far below this, and would make any model look calibrated.
+LEAST_ASSESSED = 0.1
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -20,9 +31,12 @@ class ModelSet:
     method: str
     packed: Mapping[Period, bytes] = field(repr=False)
     min_confidence: float | None = None
+    max_categories: int | None = None
+    taxonomy: Taxonomy = field(default_factory=Taxonomy, repr=False)
     # For a Spark worker, of which a machine has many.
     unpack_one_at_a_time: bool = False
     _unpacked: dict[Period, PeriodModel] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _ancestors: dict[Period, Ancestors] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def model(self, period: Period) -> PeriodModel:
         if (model := self._unpacked.get(period)) is None:
@@ -40,42 +54,70 @@ class ModelSet:
         self, documents: Documents, years: Sequence[int] | np.ndarray, top: int | None = None
     ) -> list[Prediction]:
         """A prediction for each article, in order."""
+        return self._by_period(partial(self._predictions, top=top), documents, years)
+
+    def assess(self, documents: Documents, years: Sequence[int] | np.ndarray) -> list[Assessment]:
+        return self._by_period(self._assessments, documents, years)
+
+    def _by_period(
+        self,
+        answer: Callable[[Period, np.ndarray], Iterator[Answer]],
+        documents: Documents,
+        years: Sequence[int] | np.ndarray,
+    ) -> list[Answer]:
         rows_by_period: dict[Period, list[int]] = {}
         for row, period in enumerate(self.periods_of(years)):
             rows_by_period.setdefault(period, []).append(row)
-        found: dict[int, Prediction] = {}
+        found: dict[int, Answer] = {}
         for period, rows in rows_by_period.items():
-            own = documents if len(rows) == len(documents) else documents.take(np.array(rows)).compacted()
-            found.update(zip(rows, self._predict(period, own, top), strict=True))
+            own = _part(documents, np.array(rows))
+            answers = (one for block in _blocks(self.model(period), own) for one in answer(period, block))
+            found.update(zip(rows, answers, strict=True))
         return [found[row] for row in range(len(documents))]
 
-    def _predict(self, period: Period, documents: Documents, top: int | None) -> list[Prediction]:
+    def _predictions(self, period: Period, block: np.ndarray, top: int | None) -> Iterator[Prediction]:
         model, name = self.model(period), model_name(self.method, period)
-        predictions = []
-        for categories, confidences in likeliest(model, documents, top or 1):
-            if not categories:
-                predictions.append(Prediction(None, None, name, NO_TERMS))
-            elif confidences[0] >= (self.min_confidence or 0):
-                predictions.append(Prediction(categories[0], confidences[0], name, None, categories, confidences))
+        given = self.given(model, block)
+        listed = likeliest(block, model.categories, top) if top else given
+        if self.taxonomy:
+            if period not in self._ancestors:
+                self._ancestors[period] = Ancestors(self.taxonomy, model.categories, model.multi_label)
+            listed = self._ancestors[period].added_to(listed, block)
+        for highest, own, shown in zip(block.max(axis=1).tolist(), given, listed, strict=True):
+            names = list(map(self.taxonomy.name, shown.categories)) if self.taxonomy else []
+            if own.categories:
+                yield Prediction(own.categories[0], own.confidences[0], name, None, *shown, names)
+            elif highest:
+                yield Prediction(None, float(rounded(highest)), name, LOW_CONFIDENCE, *shown, names)
             else:
-                lists = (categories, confidences) if top else ([], [])
-                predictions.append(Prediction(None, confidences[0], name, LOW_CONFIDENCE, *lists))
-        return predictions
+                yield Prediction(None, None, name, NO_TERMS)
+
+    def _assessments(self, period: Period, block: np.ndarray) -> Iterator[Assessment]:
+        """With one category for each article, the minimum confidence is left to the table of thresholds."""
+        model = self.model(period)
+        if model.multi_label:
+            least = min(LEAST_ASSESSED, self.min_confidence or 1)
+            is_candidate = (rounded(block) >= least) | decisions.highest(block, 1)
+            given = self.given(model, block)
+            candidates = ranked(block, is_candidate, model.categories, self.max_categories)
+        else:
+            given = candidates = likeliest(block, model.categories, 1)
+        return (Assessment(own.categories, *others) for own, others in zip(given, candidates, strict=True))
+
+    def given(self, model: PeriodModel, block: np.ndarray) -> list[Ranked]:
+        """People's threshold takes the place of the learnt ones."""
+        least = self.min_confidence
+        is_given = rounded(block) >= least if least else decisions.given(block, model.thresholds)
+        return ranked(block, is_given, model.categories, self.max_categories if model.multi_label else 1)
 
 
-def likeliest(model: PeriodModel, documents: Documents, most: int) -> list[tuple[list[str], list[float]]]:
-    """Each article's likeliest categories and their probabilities. Both are empty if the model has no answer."""
-    probabilities = model.answer_probabilities(documents)
-    if most == 1:
-        order = probabilities.argmax(axis=1, keepdims=True)
-    else:
-        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :most]
-    best = np.take_along_axis(probabilities, order, axis=1).astype(float)
-    confidences, possible = best.round(CONFIDENCE_DIGITS).tolist(), np.count_nonzero(best, axis=1).tolist()
-    return [
-        ([model.categories[position] for position in positions[:count]], own[:count])
-        for positions, own, count in zip(order.tolist(), confidences, possible, strict=True)
-    ]
+def _blocks(model: PeriodModel, documents: Documents) -> Iterator[np.ndarray]:
+    for rows in decisions.row_batches(len(documents), len(model.categories)):
+        yield model.answer_probabilities(_part(documents, np.arange(rows.start, rows.stop)))
+
+
+def _part(documents: Documents, rows: np.ndarray) -> Documents:
+    return documents if len(rows) == len(documents) else documents.take(rows).compacted()
 
 
 def check_top(top: object) -> None:

@@ -1,6 +1,9 @@
 """What is published about one article."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+import pyarrow as pa
 
 from driftcat.model.period import Period
 
@@ -14,6 +17,7 @@ class Prediction:
     """An article that is given no category has a `reason`. If the model knows none of its terms, it has no confidence.
 
     `categories` and `confidences` hold the categories that it is given or, with `top`, the likeliest, best first.
+    With a taxonomy they also hold those categories' ancestors, and `names` has the display name of each.
     """
 
     category: str | None
@@ -22,6 +26,31 @@ class Prediction:
     reason: str | None
     categories: list[str] = field(default_factory=list, hash=False)
     confidences: list[float] = field(default_factory=list, hash=False)
+    names: list[str] = field(default_factory=list, hash=False)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What `score` needs of one article. Neither list has ancestors, and both are best first."""
+
+    given: list[str]
+    # The likeliest, and any other that a threshold could give.
+    candidates: list[str]
+    confidences: list[float]
+
+
+_NAMES, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.float64())
+PREDICTION_FIELDS = pa.schema(
+    {"category": pa.string(), "confidence": pa.float64(), "model": pa.string(), "reason": pa.string()}
+    | {"categories": _NAMES, "confidences": _NUMBERS, "names": _NAMES}
+)
+ASSESSMENT_FIELDS = pa.schema({"given": _NAMES, "candidates": _NAMES, "confidences": _NUMBERS})
+
+
+def prediction_columns(
+    found: Sequence[Prediction | Assessment], fields: pa.Schema = PREDICTION_FIELDS
+) -> dict[str, pa.Array]:
+    return {column.name: pa.array([getattr(one, column.name) for one in found], column.type) for column in fields}
 
 
 def model_name(method: str, period: Period) -> str:

@@ -17,6 +17,7 @@ from driftcat.model.model_file import ModelFile
 from driftcat.model.model_set import ModelSet, check_top
 from driftcat.model.period import Period
 from driftcat.model.prediction import Prediction
+from driftcat.model.taxonomy import Taxonomy
 from driftcat.readers.dates import FileDates
 from driftcat.readers.rows import BadFile, BadRecord
 from driftcat.readers.values import plain_text, without_surrogates
@@ -47,11 +48,18 @@ class Model:
         self._tokenizer = tokenizer_for(text)
         self._encoder = _encoder_from(file.encoder) if file.encoder else None
         publishing = PublishingSettings.model_validate(file.settings.get("publishing", {}))
-        self._models = ModelSet(file.settings["method"], file.models, publishing.min_confidence)
+        self._models = ModelSet(
+            file.settings["method"], file.models, publishing.min_confidence, publishing.max_categories, file.taxonomy
+        )
 
     @property
     def categories(self) -> list[str]:
         return list(self._file.categories)
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        """The store's tree of categories, with their display names. It is empty if the store had none."""
+        return self._file.taxonomy
 
     @property
     def run(self) -> int:

@@ -5,15 +5,20 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
-from driftcat.errors import named
-from driftcat.quality.confusion import Confusion
+from driftcat.errors import MOST_NAMED, named
+from driftcat.model.taxonomy import Taxonomy
+from driftcat.quality.confusion import CategoryCounts, Confusion
 from driftcat.quality.intervals import DIGITS, as_fields
-from driftcat.quality.reliability import THRESHOLDS, Band, Reliability
+from driftcat.quality.measurements import Measurements
+from driftcat.quality.reliability import THRESHOLDS, Band
 from driftcat.readers.categories import category_key
 
 MISTAKES = 20
+# Where an article can have several categories, the best F is often at a low threshold.
+MULTI_LABEL_THRESHOLDS = (0.1, 0.2, 0.4)
 
 
 class LeftOut(StrEnum):
@@ -47,10 +52,11 @@ def left_out_message(left_out: Counter[LeftOut]) -> str:
 @dataclass(frozen=True)
 class Scorecard:
     run: int
-    confusion: Confusion
-    reliability: Reliability
+    measured: Measurements
     # The categories that the models can give.
     known: Collection[str]
+    multi_label: bool
+    taxonomy: Taxonomy
     min_confidence: float | None
     left_out: Counter[LeftOut]
     # The input had no other articles than those that the models were trained on.
@@ -59,28 +65,45 @@ class Scorecard:
     conflicting_ids: int = 0
     first_reject: str | None = None
 
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion(self.measured.tally, self.known)
+
     def to_json(self) -> dict[str, Any]:
-        confusion, reliability = self.confusion, self.reliability
-        thresholds = sorted({*THRESHOLDS, *filter(None, [self.min_confidence])})
-        return confusion.summary() | {
-            "unanswered": confusion.unanswered,
+        reliability = self.measured.reliability
+        thresholds = {*THRESHOLDS, *MULTI_LABEL_THRESHOLDS * self.multi_label, *filter(None, [self.min_confidence])}
+        return self._figures(self.confusion) | {
+            "multi_label": self.multi_label,
+            "unanswered": self.confusion.unanswered,
             "trained_on": self.trained_on,
             "left_out": {str(why): self.left_out[why] for why in LeftOut},
             "warnings": list(self._warnings()),
-            "categories": [
-                {"category": name, "labels": counts.labels, "predictions": counts.guesses}
-                | as_fields(precision=counts.precision, recall=counts.recall, f1=counts.f)
-                for name, counts in confusion.categories.items()
+            "levels": [
+                {"level": level} | self._figures(Confusion(tally, self.taxonomy.rolled_up(self.known, level)))
+                for level, tally in self.measured.levels.items()
             ],
-            "confusions": [mistake._asdict() for mistake in confusion.mistakes[:MISTAKES]],
-            "thresholds": [
-                {"threshold": band.low} | _band_fields(band) | as_fields(coverage=band.coverage)
-                for band in map(reliability.at_least, thresholds)
-            ],
+            "thresholds": [self._threshold_fields(reliability.at_least(least)) for least in sorted(thresholds)],
             "calibration": [{"from": band.low, "to": band.high} | _band_fields(band) for band in reliability.bins],
             **as_fields(calibration_error=reliability.calibration_error),
             "run": self.run,
         }
+
+    def _figures(self, confusion: Confusion) -> dict[str, Any]:
+        return confusion.summary() | {
+            **as_fields(micro_precision=confusion.micro_precision, micro_recall=confusion.micro_recall),
+            "categories": [
+                {"category": category, "name": self.taxonomy.name(category)}
+                | {"labels": counts.labels, "predictions": counts.guesses}
+                | as_fields(precision=counts.precision, recall=counts.recall, f1=counts.f)
+                for category, counts in confusion.categories.items()
+            ],
+            "confusions": [mistake._asdict() for mistake in confusion.mistakes[:MISTAKES]],
+        }
+
+    def _threshold_fields(self, band: Band) -> dict[str, Any]:
+        counts = CategoryCounts(sum(own.labels for own in self.confusion.covered.values()), band.guesses, band.right)
+        figures = as_fields(coverage=band.coverage, recall=counts.recall, micro_f1=counts.f)
+        return {"threshold": band.low} | _band_fields(band) | figures
 
     def _warnings(self) -> Iterator[str]:
         if self.trained_on:
@@ -98,8 +121,10 @@ class Scorecard:
             labels = sum(self.confusion.covered[name].labels for name in unknown)
             yield (
                 f"{labels:,} labels count as misses, since the models do not have their categories: "
-                f"{named(list(map(self._with_nearest, unknown)))}. Map other names with categories.rename."
+                f"{named([*map(self._with_nearest, unknown[:MOST_NAMED]), *unknown[MOST_NAMED:]])}. "
+                "Map other names with categories.rename."
             )
+        yield from self.taxonomy.warnings(self.confusion.covered)
         if self.picked_by_model:
             yield (
                 f"A model picked {self.picked_by_model:,} of these articles for labelling, so the figures do not hold "
@@ -114,4 +139,5 @@ class Scorecard:
 
 def _band_fields(band: Band) -> dict[str, Any]:
     confidence = band.mean_confidence and round(band.mean_confidence, DIGITS)
-    return {"articles": band.articles, "mean_confidence": confidence} | as_fields(precision=band.precision)
+    sizes = {"articles": band.articles, "predictions": band.guesses}
+    return sizes | {"mean_confidence": confidence} | as_fields(precision=band.precision)

@@ -1,33 +1,35 @@
 """Scoring tokenised articles on the executors."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from driftcat.features.documents import Documents
 from driftcat.model.model_set import ModelSet
 from driftcat.model.period import Period, years_by_period
+from driftcat.model.prediction import ASSESSMENT_FIELDS, PREDICTION_FIELDS, Assessment, Prediction, prediction_columns
 from driftcat.settings import Settings
 from driftcat.store.models import stored_models
 from driftcat.store.snapshot import Snapshot
 
-# Each field of a Prediction, with its type in Spark and in Arrow.
-FIELDS = {
-    "category": ("string", pa.string()),
-    "confidence": ("double", pa.float64()),
-    "model": ("string", pa.string()),
-    "reason": ("string", pa.string()),
-    "categories": ("array<string>", pa.list_(pa.string())),
-    "confidences": ("array<double>", pa.list_(pa.float64())),
-}
-SCORED = "id string, date string, year int, " + ", ".join(f"{name} {kind}" for name, (kind, _) in FIELDS.items())
+ARTICLE_FIELDS = pa.schema({"id": pa.string(), "date": pa.string(), "year": pa.int32()})
 # Models that fit in this together share one pass over the articles.
 BYTES_PER_PASS = 256 << 20
+
+
+class Question(NamedTuple):
+    """A method of ModelSet, and the fields of its answers."""
+
+    ask: Callable[[ModelSet, Documents, np.ndarray], Sequence[Prediction | Assessment]]
+    fields: pa.Schema
 
 
 def score(
@@ -39,14 +41,37 @@ def score(
     top: int | None = None,
 ) -> DataFrame:
     """A prediction for each article of the given years. `prepare` adds any `tokens` and `embedding` that they lack."""
-    models = stored_models(snapshot, years, settings)
+    question = Question(partial(ModelSet.predict, top=top), PREDICTION_FIELDS)
+    return _answers(question, articles, years, stored_models(snapshot, years, settings), prepare)
+
+
+def assess(
+    articles: DataFrame,
+    years: Collection[int],
+    snapshot: Snapshot,
+    prepare: Callable[[DataFrame], DataFrame],
+    settings: Settings,
+) -> DataFrame:
+    """As `score`, with an Assessment for each article."""
+    question = Question(ModelSet.assess, ASSESSMENT_FIELDS)
+    return _answers(question, articles, years, stored_models(snapshot, years, settings), prepare)
+
+
+def _answers(
+    question: Question,
+    articles: DataFrame,
+    years: Collection[int],
+    models: ModelSet,
+    prepare: Callable[[DataFrame], DataFrame],
+) -> DataFrame:
+    spark, schema = articles.sparkSession, from_arrow_schema(pa.schema([*ARTICLE_FIELDS, *question.fields]))
     owned, scored = years_by_period(list(models.packed), years), []
     for packed in _passes(models):
         own = prepare(articles.where(F.col("year").isin([year for period in packed for year in owned[period]])))
-        shipped = snapshot.spark.sparkContext.broadcast(replace(models, packed=packed))
-        needed = [name for name in ("id", "date", "year", "tokens", "embedding") if name in own.columns]
-        scored.append(own.select(*needed).mapInArrow(partial(_score, shipped, top), SCORED))
-    return reduce(DataFrame.union, scored) if scored else snapshot.spark.createDataFrame([], SCORED)
+        shipped = spark.sparkContext.broadcast(replace(models, packed=packed))
+        needed = [name for name in (*ARTICLE_FIELDS.names, "tokens", "embedding") if name in own.columns]
+        scored.append(own.select(*needed).mapInArrow(partial(_answer, question, shipped), schema))
+    return reduce(DataFrame.union, scored) if scored else spark.createDataFrame([], schema)
 
 
 def _passes(models: ModelSet) -> list[dict[Period, bytes]]:
@@ -58,10 +83,10 @@ def _passes(models: ModelSet) -> list[dict[Period, bytes]]:
     return passes
 
 
-def _score(shipped: Broadcast, top: int | None, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _answer(question: Question, shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     # A copy, so that what it unpacks goes with this task.
     models = replace(shipped.value, unpack_one_at_a_time=True)
     for batch in filter(len, batches):
-        found = models.predict(Documents.from_table(batch), batch["year"].to_numpy(), top)
-        columns = {name: pa.array([getattr(one, name) for one in found], kind) for name, (_, kind) in FIELDS.items()}
-        yield pa.record_batch({name: batch[name] for name in ("id", "date", "year")} | columns)
+        found = question.ask(models, Documents.from_table(batch), batch["year"].to_numpy())
+        columns = prediction_columns(found, question.fields)
+        yield pa.record_batch({name: batch[name] for name in ARTICLE_FIELDS.names} | columns)

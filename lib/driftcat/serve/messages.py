@@ -36,7 +36,10 @@ class PredictRequest(BaseModel):
 
 @dataclass(frozen=True, kw_only=True)
 class ArticlePrediction(Prediction):
-    """`categories` and `confidences` hold the categories given or, with `top`, the likeliest, best first."""
+    """`categories` and `confidences` hold the categories given or, with `top`, the likeliest, best first.
+
+    With a taxonomy they also hold those categories' ancestors, and only then is there `names`, their display names.
+    """
 
     id: str | None
     date: str | None
@@ -44,7 +47,7 @@ class ArticlePrediction(Prediction):
 
 @dataclass(frozen=True, kw_only=True)
 class ExplainedArticlePrediction(ArticlePrediction, ExplainedPrediction):
-    """With `explain`: also the terms that speak for `category`, and the runners-up."""
+    """With `explain`: also the terms that speak for `category`, for each other one given, and for the runners-up."""
 
 
 class PredictResponse(BaseModel):

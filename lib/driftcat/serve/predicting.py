@@ -22,6 +22,9 @@ def answer(model: Model, request: PredictRequest) -> dict[str, Any]:
     apply = model.explain if request.explain else model.predict
     found = apply(texts, [day or newest for day in days], titles, request.top)
     predictions = [{"id": id_, "date": day, **vars(one)} for id_, day, one in zip(ids, days, found, strict=True)]
+    if not model.taxonomy:
+        for prediction in predictions:
+            del prediction["names"]
     return {"predictions": predictions, "run": model.run}
 
 

@@ -1,4 +1,4 @@
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from driftcat.settings.section import Section
 
@@ -11,5 +11,11 @@ class PublishingSettings(Section):
         ge=0,
         le=1,
         description="An article whose likeliest category has a lower confidence gets no category, and a reason. "
-        "Left unset, every answer is published.",
+        "Where an article can have several, it gets every category with at least this confidence, in place of "
+        "those that the learnt thresholds give. Left unset, every article with an answer gets a category.",
+    )
+    max_categories: PositiveInt | None = Field(
+        default=None,
+        description="The most categories that an article is given, not counting their ancestors in a taxonomy. "
+        "The likeliest are kept.",
     )
