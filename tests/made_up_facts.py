@@ -54,12 +54,12 @@ def made_up_facts(categories=("a", "b", "c"), years=range(2000, 2004), size=40, 
 def guess_instead(facts, rows, guess):
     """Change the guesses of a slice of the oldest model's held-out labels."""
     labels = next(iter(facts.held_out.values())).labels
-    labels[rows] = [row._replace(guess=guess) for row in labels[rows]]
+    labels[rows] = [row._replace(guesses=[guess] if guess else []) for row in labels[rows]]
 
 
 def measured(facts, guesses=None, labels=None):
     """With held-out labels for the newest year too, some categories of them guessed as others."""
     old, new = facts.held_out.values()
     for row in old.of_years([2000]).labels[:labels]:
-        new.labels.append(row._replace(year=2003, guess=(guesses or {}).get(row.guess, row.guess)))
+        new.labels.append(row._replace(year=2003, guesses=[(guesses or {}).get(name, name) for name in row.guesses]))
     return facts

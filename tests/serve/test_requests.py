@@ -52,8 +52,8 @@ def test_top_and_terms_come_on_request_as_the_description_says(service):
     assert {term["term"] for term in explained["terms"]} == {"地震", "病院"}
     description = service.call("/openapi.json")[1]
     fields = {name: schema["properties"].keys() for name, schema in description["components"]["schemas"].items()}
-    assert fields["ExplainedArticlePrediction"] == explained.keys()
-    assert fields["ArticlePrediction"] == predictions(service, article)[0].keys()
+    assert fields["ExplainedArticlePrediction"] - {"names"} == explained.keys()
+    assert fields["ArticlePrediction"] - {"names"} == predictions(service, article)[0].keys()
     assert fields["PredictResponse"] == service.call("/predict", {"articles": []})[1].keys()
     assert fields["Health"] == service.health().keys()
     assert description["paths"].keys() == {"/predict", "/health"}

@@ -14,6 +14,7 @@ from driftcat.features.documents import Documents
 from driftcat.methods.picking import pick, pool_size, share_out
 from driftcat.model.period import Period, years_by_period
 from driftcat.readers.inputs import read_inputs
+from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.store.categories import stored_spellings
 from driftcat.store.models import stored_model
 from driftcat.store.one_file import one_file
@@ -52,7 +53,7 @@ def write_label_sheet(snapshot: Snapshot, rows: int | None, output: str, scope: 
 
 
 def label_sheet(snapshot: Snapshot, rows: int | None = None, scope: SheetScope | None = None) -> DataFrame:
-    return snapshot.spark.createDataFrame(_sheet(snapshot, rows, scope or SheetScope()))
+    return from_arrow(snapshot.spark, _sheet(snapshot, rows, scope or SheetScope()))
 
 
 def _sheet(snapshot: Snapshot, rows: int | None, scope: SheetScope) -> pa.Table:
@@ -76,7 +77,7 @@ def _sheet(snapshot: Snapshot, rows: int | None, scope: SheetScope) -> pa.Table:
         # The model chose which articles could be drawn, so no row represents its year.
         picks = picks.set_column(picks.column_names.index("picked_by"), "picked_by", pa.repeat("model", len(picks)))
     articles = snapshot.table("articles").select("id", "date", shown("title"), shown("text"))
-    found = articles.join(F.broadcast(snapshot.spark.createDataFrame(picks.combine_chunks())), "id").toArrow()
+    found = to_arrow(articles.join(F.broadcast(from_arrow(snapshot.spark, picks.combine_chunks())), "id"))
     sheet = found.sort_by([("place", "ascending"), ("id", "ascending")]).drop_columns("place")
     return sheet.append_column("category", pa.nulls(len(sheet), pa.string()))
 
@@ -102,7 +103,7 @@ def _candidates(snapshot: Snapshot, scope: SheetScope) -> DataFrame:
 
 def _at_random(candidates: DataFrame, rows: int) -> pa.Table:
     """With no suggestions, which would sway the person whose labels are to test them."""
-    ids = candidates.orderBy("draw", "id").limit(rows).toArrow().sort_by(IN_DRAWN_ORDER)["id"]
+    ids = to_arrow(candidates.orderBy("draw", "id").limit(rows)).sort_by(IN_DRAWN_ORDER)["id"]
     return _picks(ids, pa.nulls(len(ids), pa.string()), np.ones(len(ids), bool))
 
 
@@ -121,7 +122,7 @@ def _by_model(snapshot: Snapshot, candidates: DataFrame, period: Period, years: 
     in_years = F.col("year").isin(years)
     drawn = candidates.where(in_years).drop("year").orderBy("draw", "id").limit(pool_size(count))
     tokens = as_models_see(snapshot.table("articles").where(in_years), snapshot)
-    pool = tokens.join(F.broadcast(drawn), "id").toArrow().sort_by(IN_DRAWN_ORDER)
+    pool = to_arrow(tokens.join(F.broadcast(drawn), "id")).sort_by(IN_DRAWN_ORDER)
     rows, is_random = pick(stored_model(snapshot, period), Documents.from_table(pool), count)
     return _picks(pool["id"].take(rows), pool["category"].take(rows), is_random)
 

@@ -32,6 +32,7 @@ from driftcat.ingest.tokenising import with_tokens
 from driftcat.readers.categories import category_key
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
+from driftcat.runtime.releases import to_arrow
 from driftcat.settings import Settings
 from driftcat.settings.text import TextSettings
 from driftcat.store.categories import category_map, stored_spellings, translated
@@ -74,7 +75,7 @@ def load_corpus(
         cached.callback(articles.unpersist)
         (terms,) = articles.agg(F.sum(F.expr("+".join(f"{words}_length" for words in texts)))).collect()[0]
         share = settings.evaluate.max_terms / (terms or 1)
-        table = articles.where(F.xxhash64(F.lit(settings.seed), "id") / 2.0**64 + 0.5 <= share).toArrow().sort_by("id")
+        table = to_arrow(articles.where(F.xxhash64(F.lit(settings.seed), "id") / 2.0**64 + 0.5 <= share)).sort_by("id")
 
     categories = tuple(sorted(table["category"].unique().to_pylist()))
     if len(categories) < 2:

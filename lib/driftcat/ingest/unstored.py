@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.ingest.tokenising import with_tokens
+from driftcat.runtime.releases import is_connect
 from driftcat.scoring.encoding import encoding_with
 from driftcat.settings import Settings
 from driftcat.store.encoder import stored_encoder
@@ -29,6 +30,9 @@ def for_models(
 
 def _spread(articles: DataFrame) -> DataFrame:
     """Encoding is slow enough to be worth spreading even one small file over every core. Ranges keep the order."""
+    if is_connect(articles):
+        # It does not tell how many cores there are, so the input's own partitions stand.
+        return articles
     tasks = max(articles.sparkSession.sparkContext.defaultParallelism, articles.rdd.getNumPartitions())
     placed = articles.withColumn("place", F.monotonically_increasing_id())
     return placed.repartitionByRange(tasks, "place").sortWithinPartitions("place")

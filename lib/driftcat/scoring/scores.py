@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -16,6 +15,8 @@ from driftcat.features.documents import Documents
 from driftcat.model.model_set import ModelSet
 from driftcat.model.period import Period, years_by_period
 from driftcat.model.prediction import ASSESSMENT_FIELDS, PREDICTION_FIELDS, Assessment, Prediction, prediction_columns
+from driftcat.runtime.executors import map_in_arrow
+from driftcat.runtime.shipping import Shipped, ship
 from driftcat.settings import Settings
 from driftcat.store.models import stored_models
 from driftcat.store.snapshot import Snapshot
@@ -68,10 +69,10 @@ def _answers(
     owned, scored = years_by_period(list(models.packed), years), []
     for packed in _passes(models):
         own = prepare(articles.where(F.col("year").isin([year for period in packed for year in owned[period]])))
-        shipped = spark.sparkContext.broadcast(replace(models, packed=packed))
+        shipped = ship(spark, replace(models, packed=packed))
         needed = [name for name in (*ARTICLE_FIELDS.names, "tokens", "embedding") if name in own.columns]
-        scored.append(own.select(*needed).mapInArrow(partial(_answer, question, shipped), schema))
-    return reduce(DataFrame.union, scored) if scored else spark.createDataFrame([], schema)
+        scored.append(map_in_arrow(own.select(*needed), partial(_answer, question, shipped), schema))
+    return reduce(lambda first, second: first.union(second), scored) if scored else spark.createDataFrame([], schema)
 
 
 def _passes(models: ModelSet) -> list[dict[Period, bytes]]:
@@ -83,7 +84,9 @@ def _passes(models: ModelSet) -> list[dict[Period, bytes]]:
     return passes
 
 
-def _answer(question: Question, shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _answer(
+    question: Question, shipped: Shipped[ModelSet], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     # A copy, so that what it unpacks goes with this task.
     models = replace(shipped.value, unpack_one_at_a_time=True)
     for batch in filter(len, batches):
