@@ -23,6 +23,7 @@ def current_settings(settings: Mapping[str, Any], stored_format: int) -> dict[st
     if stored_format < 2:
         # Its terms were made by the first rules, and stay so until `reindex --full`.
         values["text"] = {"rules": 1} | values["text"]
+        values["categories"] = {"multi_label": False} | values.get("categories", {})
     return values
 
 

@@ -47,6 +47,9 @@ class ReadSettings(Section):
     split_categories: bool = Field(
         default=True, description="Whether text such as ['a'] or a|b in a category cell is read as a list."
     )
+    category_separator: str | None = Field(
+        default=None, min_length=1, description="What stands between the categories in one cell, such as | or ;."
+    )
 
     @field_validator("real_values", mode="before")
     @classmethod

@@ -24,6 +24,7 @@ SCHEMAS = {
     "terms": "term string, kind string, category string, year int, score double",
     "pseudo_labels": "id string, year int, pseudo_label string, confidence double, period string",
     "held_out": "id string, year int, label string, guess string, confidence double, period string",
+    "monitoring": "part string, bytes binary",
     "models": "period string, model binary",
     "predictions": (
         "id string, date string, year int, category string, confidence double, model string, reason string, run int"
@@ -52,6 +53,7 @@ _ARROW_TYPES = {
     "boolean": pa.bool_(),
     "binary": pa.binary(),
     "array<string>": pa.list_(pa.string()),
+    "array<double>": pa.list_(pa.float64()),
 }
 
 
