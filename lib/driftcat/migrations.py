@@ -6,7 +6,13 @@ that they are read; `store/writing/upgrade.py` converts a store's other tables a
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 FORMAT = 2
 
@@ -16,6 +22,33 @@ Renames = dict[int, dict[str, str | None]]
 SETTINGS: Renames = {}
 RUN: Renames = {1: {"models.choices.trust": "expert_weights", "models.choices.trust_in_topics": "topic_weight"}}
 PACKED_MODEL: Renames = {1: {"model.familiar": "self_labelled"}}
+
+# The lists that format 1 lacked, by table. Each holds the value of one column, unless another is null.
+LISTS = {
+    "labels": {"categories": ("category", "category")},
+    "predictions": {"categories": ("category", "category"), "confidences": ("confidence", "category")},
+    "held_out": {"labels": ("label", "label"), "guesses": ("guess", "guess"), "confidences": ("confidence", "guess")},
+}
+
+
+def current_frame(table: str, frame: "DataFrame") -> "DataFrame":
+    """A table's rows in Spark, with the lists filled in where they are null."""
+    filled = {
+        name: f"coalesce({name}, IF({unless} IS NULL, array(), array({value}))) AS {name}"
+        for name, (value, unless) in LISTS.get(table, {}).items()
+    }
+    return frame.selectExpr(*(filled.get(name, name) for name in frame.columns)) if filled else frame
+
+
+def current_rows(table: str, rows: pa.Table) -> pa.Table:
+    """The same on the driver."""
+    for name, (value, unless) in LISTS.get(table, {}).items():
+        if rows[name].null_count:
+            is_given = rows[unless].is_valid()
+            offsets = np.cumsum(np.append(0, is_given.to_numpy()), dtype=np.int32)
+            lists = pa.ListArray.from_arrays(offsets, rows[value].filter(is_given).combine_chunks())
+            rows = rows.set_column(rows.column_names.index(name), name, lists)
+    return rows
 
 
 def current_settings(settings: Mapping[str, Any], stored_format: int) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """The store's tables as users see them."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.commands.predict import PREDICTION_COLUMNS
+from driftcat.commands.predict import LIST_COLUMNS, PREDICTION_COLUMNS
 from driftcat.errors import InputError
 from driftcat.scoring.changes import changes
 from driftcat.store.history import check_whole, retained_run
@@ -13,17 +13,17 @@ from driftcat.store.snapshot import Snapshot
 
 def articles(snapshot: Snapshot) -> DataFrame:
     """With people's labels as they were given, so that the export builds the same store again."""
-    labels = snapshot.table("labels").select("id", "category", "picked_by")
+    labels = snapshot.table("labels").select("id", _as_given(snapshot), "picked_by")
     return snapshot.table("articles").select("id", "date", "title", "text").join(labels, "id", "left").orderBy("id")
 
 
 def labels(snapshot: Snapshot) -> DataFrame:
     given = snapshot.table("labels").where(F.col("category").isNotNull())
-    return given.select("id", "category", "picked_by", "run", "source").orderBy("id")
+    return given.select("id", _as_given(snapshot), "picked_by", "run", "source").orderBy("id")
 
 
 def predictions(snapshot: Snapshot) -> DataFrame:
-    return snapshot.table("predictions").select(PREDICTION_COLUMNS).orderBy("id")
+    return snapshot.table("predictions").select(*PREDICTION_COLUMNS, *_lists(snapshot)).orderBy("id")
 
 
 def terms(snapshot: Snapshot) -> DataFrame:
@@ -50,4 +50,17 @@ def changes_since(snapshot: Snapshot, since: int) -> DataFrame:
         earlier = retained_run([run for run in store.runs() if run.run <= snapshot.run.run], since)
         check_whole(store, earlier, ("labels", "predictions"), "--since 0 gives every article.")
     found = changes(Snapshot(store, earlier), snapshot)
-    return found.drop("is_new").withColumn("run", F.lit(snapshot.run.run)).orderBy("id")
+    run = F.lit(snapshot.run.run).alias("run")
+    return found.select("id", "category", "origin", "removed", "confidence", run, *_lists(snapshot)).orderBy("id")
+
+
+def _as_given(snapshot: Snapshot) -> Column:
+    if not snapshot.settings.categories.multi_label:
+        return F.col("category")
+    return F.when(F.col("category").isNotNull(), F.col("categories")).alias("category")
+
+
+def _lists(snapshot: Snapshot) -> list[str]:
+    """With one category for each article they would only repeat two other columns, unless a tree adds ancestors."""
+    settings = snapshot.settings.categories
+    return LIST_COLUMNS if settings.multi_label or settings.taxonomy else []

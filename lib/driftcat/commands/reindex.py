@@ -15,6 +15,7 @@ from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.jars import DELTA_VERSION
 from driftcat.scoring.predictions import update_predictions
+from driftcat.settings import Settings
 from driftcat.settings.loading import Override, resolve, to_remember
 from driftcat.settings.text import LATEST_RULES
 from driftcat.store.categories import category_map
@@ -26,9 +27,9 @@ from driftcat.store.writing.publishing import transaction
 from driftcat.store.writing.repair import forget_damaged_tables
 from driftcat.store.writing.transaction import Transaction
 from driftcat.text.versions import tokenizer_identity
-from driftcat.training.refit import check_categories
+from driftcat.training.refit import check_categories, standing_warnings
 from driftcat.training.term_counts import count_terms, summed
-from driftcat.training.update import update_models, warn_of_held_back
+from driftcat.training.update import update_models
 
 COUNTS = (
     "files_read",
@@ -69,7 +70,7 @@ def reindex(
         overrides = [(("text", "rules"), LATEST_RULES), *overrides]
 
     def check(previous: Run) -> None:
-        settings = resolve(overrides, previous.settings)
+        settings = _settings(overrides, previous)
         check_user_dictionary(settings)
         if previous.run and not full:
             check_incremental(previous, settings)
@@ -79,7 +80,7 @@ def reindex(
     command = "reindex" + " --full" * full + " --retake" * retake + " --accept" * accept
     with transaction(store, command, check, prepare=forget_damaged_tables if full else None) as working:
         previous = working.before.run
-        settings = resolve(overrides, previous.settings)
+        settings = _settings(overrides, previous)
         working.run.settings = to_remember(settings)
         working.run.versions = package_versions() | {
             "spark": store.spark.version,
@@ -110,9 +111,18 @@ def reindex(
             with working.step("scoring"):
                 update_predictions(working, edits)
         else:
-            warn_of_held_back(working)
+            working.run.warnings += standing_warnings(working.run)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
+
+
+def _settings(overrides: Sequence[Override], previous: Run) -> Settings:
+    """Only a first build leaves it to the data whether an article can have several categories."""
+    settings = resolve(overrides, previous.settings)
+    if settings.categories.multi_label is None and previous.run:
+        kept = (("categories", "multi_label"), previous.settings["categories"].get("multi_label"))
+        return resolve([*overrides, kept], previous.settings)
+    return settings
 
 
 def _check_overruled(working: Transaction, records: DataFrame) -> None:
@@ -128,5 +138,4 @@ def _tokenise_again(working: Transaction) -> None:
         untokenised = working.table("articles").drop("tokens", "length")
         working.overwrite("articles", with_tokens(untokenised, working.settings.method_text))
     with working.step("counting terms"):
-        labels = working.table("labels").select("id", "category").dropna()
-        working.overwrite("counts", summed(count_terms(working.table("articles").join(labels, "id"))))
+        working.overwrite("counts", summed(count_terms(working.table("articles"), working.table("labels"))))

@@ -25,11 +25,18 @@ class TermCounts:
     matrix: sparse.csr_array
 
     @classmethod
-    def of(cls, documents: Documents, labels: np.ndarray, years: np.ndarray) -> Self:
-        """Count the articles whose label, a category's position, is not negative."""
-        rows = np.flatnonzero(labels >= 0)
-        present = documents.take(rows).frequencies().astype(bool)
-        return cls._summed(documents.terms, labels[rows], years[rows], np.ones(len(rows), np.int64), present)
+    def of(cls, documents: Documents, labels: np.ndarray | sparse.csr_array, years: np.ndarray) -> Self:
+        """Count each article under each of its categories.
+
+        `labels` is a matrix of articles by categories, or each article's category by position, negative for none.
+        """
+        if isinstance(labels, np.ndarray):
+            rows, categories = np.flatnonzero(labels >= 0), labels[labels >= 0]
+        else:
+            rows, categories = labels.nonzero()
+        labelled, row_of = np.unique(rows, return_inverse=True)
+        present = documents.take(labelled).frequencies().astype(bool)
+        return cls._summed(documents.terms, categories, years[rows], np.ones(len(rows), np.int64), present, row_of)
 
     def commonest(self, most: int) -> Self:
         """The counts of only so many terms."""
@@ -47,6 +54,7 @@ class TermCounts:
             np.concatenate([self.years, other.years]),
             np.concatenate([self.sizes, other.sizes]),
             sparse.vstack([self._over(terms), other._over(terms)], format="csr"),
+            np.arange(len(self.sizes) + len(other.sizes)),
         )
 
     def _over(self, terms: pa.Array) -> sparse.csr_array:
@@ -55,12 +63,15 @@ class TermCounts:
 
     @classmethod
     def _summed(
-        cls, terms: pa.Array, categories: np.ndarray, years: np.ndarray, sizes: np.ndarray, matrix: sparse.csr_array
+        cls, terms: pa.Array, categories: np.ndarray, years: np.ndarray, sizes: np.ndarray, matrix: sparse.csr_array, rows: np.ndarray
     ) -> Self:
+        """Each of the matrix's `rows` is added to the cell of its category and year."""
         span = int(years.max(initial=0)) + 1
         cells, cell_of = np.unique(categories.astype(np.int64) * span + years, return_inverse=True)
         totals = np.bincount(cell_of, sizes).astype(np.int64)
-        return cls(terms, cells // span, cells % span, totals, sum_rows(matrix, cell_of, len(cells)))
+        places = cell_of.astype(np.int32), rows.astype(np.int32)
+        adding = sparse.csr_array((np.ones(len(rows), np.int64), places), shape=(len(cells), matrix.shape[0]))
+        return cls(terms, cells // span, cells % span, totals, adding @ matrix)
 
 
 def commonest_of(columns: np.ndarray, counts: np.ndarray, most: int) -> np.ndarray:

@@ -54,7 +54,7 @@ def _flags() -> list[Column | str]:
         "old_run",
         "year",
         F.col("category").isNotNull().alias("is_labelled"),
-        F.col("old_category").isNotNull().alias("was_labelled"),
+        (F.size("old_categories") > 0).alias("was_labelled"),
         F.col("old_label_run").isNotNull().alias("has_label_row"),
     ]
 
@@ -109,11 +109,11 @@ def _write_labels(working: Transaction, changed: DataFrame, changes: list[Row]) 
 
 
 def _update_counts(working: Transaction, changed: DataFrame, runs: list[int], some_were_labelled: bool) -> None:
-    def counts_of(snapshot: Snapshot, category: str) -> DataFrame:
-        labels = changed.select("id", F.col(category).alias("category")).where(F.col("category").isNotNull())
-        return count_terms(snapshot.table("articles").where(F.col("run").isin(runs)).join(labels, "id"))
+    def counts_of(snapshot: Snapshot, column: str) -> DataFrame:
+        articles = snapshot.table("articles").where(F.col("run").isin(runs))
+        return count_terms(articles, changed.select("id", F.col(column).alias("categories")))
 
-    difference = counts_of(working, "category")
+    difference = counts_of(working, "categories")
     if some_were_labelled:
-        difference = difference.union(negated(counts_of(working.before, "old_category")))
+        difference = difference.union(negated(counts_of(working.before, "old_categories")))
     working.append("counts", summed(difference))

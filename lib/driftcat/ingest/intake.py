@@ -1,6 +1,5 @@
 """Reading a run's input, and deciding which of its records go on."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from pyspark.sql import DataFrame
@@ -8,29 +7,21 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import MOST_NAMED, InputError, named
 from driftcat.ingest.file_history import FileHistory, State
-from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, reject_categories, reject_unknown_ids
+from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, object_to_too_many_categories, reject_categories, reject_lists, reject_unknown_ids
 from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, reject_joined_labels
 from driftcat.ingest.revisions import for_ids
-from driftcat.ingest.screening import (
-    UNDONE,
-    Source,
-    from_sources,
-    is_kind,
-    record_counts,
-    rejects,
-    screen,
-    set_aside_messages,
-    warning_messages,
-    with_hashes,
-)
+from driftcat.ingest.screening import from_sources, is_kind, rejects, screen, with_hashes
+from driftcat.ingest.sources import UNDONE, Source, record_counts, set_aside_messages, warning_messages, written_labels
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
-from driftcat.store.categories import stored_spellings, translated
+from driftcat.store.categories import stored_spellings, with_categories
 from driftcat.store.writing.rejects import without_removed
 from driftcat.store.writing.transaction import Transaction
 
 RETAKE = "`driftcat reindex FILES --retake` takes them in again."
+# A first build in which fewer of the records have several categories says what it made of them.
+FEW_LISTS = 0.05
 
 
 @dataclass
@@ -84,14 +75,18 @@ def _take(
         bad = rejects(records, set_aside).withColumn("run", F.lit(working.run.run))
         working.append("rejects", without_removed(bad, working.table("removals")))
     if files:
+        # A first build has only now settled a setting that decides what is rejected.
+        history = history if working.has("articles") else FileHistory(working)
         rows = [history.row(file, sources.get(file.path, Source())) for file in files]
         working.append("files", working.frame_of("files", rows))
     if not working.run.counts["kept"]:
         return Intake(problems=problems)
 
-    spellings = stored_spellings(sum((source.labels for source in taken), Counter[str]()), known)
+    spellings = stored_spellings(written_labels(taken), known)
     good = records.where(is_kind(Kind.ARTICLE, Kind.LABEL) & ~from_sources(set_aside))
-    good = good.withColumn("category", translated("category", spellings))
+    good = with_categories(good, spellings)
+    # The category map is made from these, before the labels are counted.
+    working.run.archive["label_names"] = sorted({*working.run.archive["label_names"], *spellings.values()})
     if working.has("undone") and retake:
         working.delete("undone", good.select("id", "revision"))
     return Intake(good, set(spellings.values()), any(source.kinds[Kind.LABEL] for source in taken), problems)
@@ -106,27 +101,42 @@ def _mark_undone(working: Transaction, records: DataFrame) -> DataFrame:
 def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tuple[DataFrame, dict[str, Source]]:
     """Each check can make more rejects, and so set another file aside."""
 
-    def judge() -> dict[str, Source]:
-        sources = screen(records)
-        object_to_one_off_labels(sources, known)
-        return sources
+    def judge(frame: DataFrame) -> dict[str, Source]:
+        found = screen(frame)
+        object_to_one_off_labels(found, known)
+        return found
 
-    sources = judge()
+    def go_on_with(checked: DataFrame) -> tuple[DataFrame, dict[str, Source]]:
+        """A check that finds nothing returns the same frame."""
+        return checked, sources if checked is records else judge(checked)
+
+    sources = judge(records)
+    if working.settings.categories.multi_label is None:
+        _decide_on_lists(working, [source for source in sources.values() if not source.problem])
+    settings = working.settings
     if any(source.other_ids for source in sources.values()) and working.has("articles"):
-        records = refuse_mistaken_ids(working, records)
-        sources = judge()
-    if labels := joined_labels(sources, known, working.settings.read):
-        records = reject_joined_labels(records, labels)
-        sources = judge()
-    if labels := disallowed(
-        {name for source in sources.values() for name in source.labels}, working.settings.categories
-    ):
-        records = reject_categories(records, labels)
-        sources = judge()
+        records, sources = go_on_with(refuse_mistaken_ids(working, records))
+    if not settings.categories.multi_label and any(source.lists for source in sources.values()):
+        records, sources = go_on_with(reject_lists(records))
+    if labels := joined_labels(sources, known, settings):
+        records, sources = go_on_with(reject_joined_labels(records, labels))
+    if labels := disallowed(written_labels(sources.values()), settings.categories):
+        records, sources = go_on_with(reject_categories(records, labels))
     if any(source.kinds[Kind.LABEL] for source in sources.values()):
-        records = reject_unknown_ids(working, records, [path for path, source in sources.items() if source.problem])
-        sources = judge()
+        set_aside = [path for path, source in sources.items() if source.problem]
+        records, sources = go_on_with(reject_unknown_ids(working, records, set_aside))
+    object_to_too_many_categories(sources, working.run.archive["label_names"])
     return records, sources
+
+
+def _decide_on_lists(working: Transaction, taken: list[Source]) -> None:
+    lists = sum(source.lists for source in taken)
+    working.run.settings["categories"]["multi_label"] = lists > 0
+    if 0 < lists < FEW_LISTS * written_labels(taken).total():
+        working.warn(
+            f"Only {lists:,} of the records have several categories, but with them any article may be given several. "
+            "For one each, build the store anew with --set categories.multi_label=false, which rejects those records."
+        )
 
 
 def _report(working: Transaction, sources: dict[str, Source]) -> None:

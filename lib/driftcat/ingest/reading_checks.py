@@ -6,10 +6,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.ingest.revisions import for_ids
-from driftcat.ingest.screening import Source, is_kind, rejected_where
-from driftcat.readers.categories import SEVERAL_CATEGORIES, category_key, joins_categories
+from driftcat.ingest.screening import first_among, is_kind, unwanted_where
+from driftcat.ingest.sources import Source, written_labels
+from driftcat.readers.categories import SEEMS_SEVERAL, NamesInUse, category_key
 from driftcat.readers.records import Kind
-from driftcat.settings.reading import ReadSettings
+from driftcat.settings import Settings
 from driftcat.store.writing.transaction import Transaction
 
 
@@ -25,18 +26,19 @@ def refuse_mistaken_ids(working: Transaction, records: DataFrame) -> DataFrame:
     may_label_either = is_kind(Kind.LABEL) & F.col("other_text").isNotNull()
     mistaken = doubtful.join(first, "id").join(second, "other_id", "left").where(is_unrelated | may_label_either)
     rows = mistaken.groupBy("source").agg(F.min("row").alias("row")).toArrow()["row"].to_pylist()
+    if not rows:
+        return records
     return records.withColumn("kind", F.when(F.col("row").isin(rows), str(Kind.REFUSAL)).otherwise(F.col("kind")))
 
 
-def joined_labels(sources: Mapping[str, Source], known: Iterable[str], settings: ReadSettings) -> list[str]:
+def joined_labels(sources: Mapping[str, Source], known: Iterable[str], settings: Settings) -> list[str]:
     """The new labels that are made of the store's categories, such as "sports, economy"."""
-    keys = set(map(category_key, known))
-    written = {name for source in sources.values() for name in source.labels} - set(settings.real_values)
-    new = (name for name in written if settings.split_categories and category_key(name) not in keys)
-    return [name for name in new if joins_categories(name, keys)]
+    in_use = NamesInUse(known)
+    written = written_labels(sources.values()).keys() - set(settings.read.real_values)
+    new = (name for name in written if settings.read.split_categories and category_key(name) not in in_use.keys)
+    has_lists = settings.categories.multi_label or settings.read.category_separator
+    return list(filter(in_use.joins if has_lists else in_use.may_join, new))
 
 
 def reject_joined_labels(records: DataFrame, labels: list[str]) -> DataFrame:
-    is_joined = is_kind(Kind.ARTICLE, Kind.LABEL) & F.col("category").isin(labels)
-    marked = records.withColumn("is_well_formed", is_joined | F.col("is_well_formed"))
-    return rejected_where(marked, is_joined, F.lit(SEVERAL_CATEGORIES))
+    return unwanted_where(records, first_among(labels).isNotNull(), F.lit(SEEMS_SEVERAL))

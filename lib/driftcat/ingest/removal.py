@@ -27,7 +27,7 @@ def take_out(working: Transaction, removals: DataFrame) -> None:
         were_revised = _had_other_texts(working, ids)
         working.append("removals", removals.join(working.table("removals"), "id", "left_anti"))
         if working.run.counts["removed"]:
-            gone = count_terms(going.join(working.table("labels").select("id", "category").dropna(), "id"))
+            gone = count_terms(going, working.table("labels"))
             # Rewritten and not appended to, so that a term which only these articles had is gone as well.
             working.overwrite("counts", summed(working.table("counts").union(negated(gone))))
         side_by_side(working.spark, lambda name: _delete_if_any(working, name, ids), TABLES_WITH_IDS)

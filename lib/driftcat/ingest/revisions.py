@@ -14,7 +14,8 @@ from driftcat.ingest.screening import is_kind
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.store.snapshot import Snapshot
 
-REMEMBERED = ["has_text", "has_label", "category", "updated_at"]
+REMEMBERED = ["has_text", "has_label", "categories", "updated_at"]
+OFFERED = [*Revision._fields, "row", "content", "year", "picked_by", "category"]
 
 
 def unseen_revisions(records: DataFrame, stored: Snapshot) -> DataFrame:
@@ -25,9 +26,9 @@ def unseen_revisions(records: DataFrame, stored: Snapshot) -> DataFrame:
 
 def overruled_labels(records: DataFrame, stored: Snapshot) -> DataFrame:
     """The ids that were sent corrections, none of which is the label that they have now."""
-    sent = records.where(is_kind(Kind.LABEL)).select("id", F.nullif("category", F.lit(CLEAR_LABEL)).alias("sent"))
-    labels = for_ids(stored.table("labels"), sent).select("id", "category")
-    holds = F.bool_or(F.col("sent").eqNullSafe(F.col("category"))).alias("holds")
+    sent = records.where(is_kind(Kind.LABEL)).select("id", F.array_remove("categories", CLEAR_LABEL).alias("sent"))
+    labels = for_ids(stored.table("labels"), sent).select("id", "categories")
+    holds = F.bool_or(F.col("sent") == F.col("categories")).alias("holds")
     return sent.join(labels, "id").groupBy("id").agg(holds).where(~F.col("holds")).select("id")
 
 
@@ -37,14 +38,15 @@ def as_revisions(records: DataFrame) -> DataFrame:
 
 def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
     """One row for each id among unseen revisions, with what the store has for it and what it should have."""
-    state = _by_id(records)
-    for known in _stored_state(records, stored):
-        state = state.join(known, "id", "left")
-    new_label = F.nullif(F.col("label.category"), F.lit(CLEAR_LABEL))
-    flagged = _with_winners(state).withColumns(
+    if stored.has("revisions"):
+        state = _with_winners(_with_stored_state(_by_id(records), records, stored))
+    else:
+        state = _with_stored_state(best_offers(records), records, stored)
+    new_label = F.array_remove("label.categories", CLEAR_LABEL)
+    flagged = state.withColumns(
         {
             "text_changes": F.col("text").isNotNull() & ~F.col("text.content").eqNullSafe(F.col("old_content")),
-            "label_changes": F.col("label").isNotNull() & ~new_label.eqNullSafe(F.col("old_category")),
+            "label_changes": F.col("label").isNotNull() & (new_label != F.col("old_categories")),
         }
     )
 
@@ -62,11 +64,12 @@ def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
         "keeps_correction",
         "old_run",
         "old_year",
-        "old_category",
+        "old_categories",
         "old_label_run",
         F.col("text.row").alias("row"),
         F.when(F.col("text_changes"), F.col("text.year")).otherwise(F.col("old_year")).alias("year"),
-        label_field(new_label, "old_category").alias("category"),
+        F.get(label_field(new_label, "old_categories"), 0).alias("category"),
+        label_field(new_label, "old_categories").alias("categories"),
         label_field(F.col("label.picked_by"), "old_picked_by").alias("picked_by"),
         label_field(F.col("label.source"), "old_label_source").alias("source"),
         as_published("predicted", "old_published").alias("published"),
@@ -76,7 +79,17 @@ def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
 
 def best_offers(records: DataFrame) -> DataFrame:
     """For each id, the records that would give it its `text` and its `label` in an empty store."""
-    return _with_winners(_by_id(records).selectExpr("*", "slice(arriving, 1, 0) AS earlier", "'' AS old_category"))
+    repeated = records.groupBy("id").count().where(F.col("count") > 1)
+    rivals = _by_id(records.join(repeated, "id", "left_semi"))
+    rivals = _with_winners(rivals.selectExpr("*", "slice(arriving, 1, 0) AS earlier", "array('') AS old_categories"))
+    # An id's only record wins unasked, which spares most of a first build the trip through Python.
+    alone = as_revisions(records.join(repeated, "id", "left_anti")).select(
+        "id",
+        F.lit(False).alias("conflicts"),
+        F.lit(False).alias("keeps_correction"),
+        *(F.when(F.col(f"has_{part}"), F.struct(*OFFERED)).alias(part) for part in ("text", "label")),
+    )
+    return alone.unionByName(rivals.select(alone.columns))
 
 
 def for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
@@ -86,13 +99,14 @@ def for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
 
 def _by_id(records: DataFrame) -> DataFrame:
     content = F.when(F.col("has_text"), F.col("content"))
-    differ = (F.min(content) != F.max(content)) | (F.min("category") != F.max("category"))
-    arriving = F.collect_list(F.struct(*Revision._fields, "row", "content", "year", "picked_by"))
+    label = F.when(F.col("has_label"), F.xxhash64("categories"))
+    differ = (F.min(content) != F.max(content)) | (F.min(label) != F.max(label))
+    arriving = F.collect_list(F.struct(*OFFERED))
     by_id = as_revisions(records).groupBy("id")
     return by_id.agg(arriving.alias("arriving"), F.coalesce(differ, F.lit(False)).alias("conflicts"))
 
 
-def _stored_state(records: DataFrame, stored: Snapshot) -> list[DataFrame]:
+def _with_stored_state(state: DataFrame, records: DataFrame, stored: Snapshot) -> DataFrame:
     articles = for_ids(stored.table("articles"), records).selectExpr(
         "id", "content AS old_content", "year AS old_year", "run AS old_run"
     )
@@ -100,13 +114,15 @@ def _stored_state(records: DataFrame, stored: Snapshot) -> list[DataFrame]:
         "id",
         "run AS old_label_run",
         "source AS old_label_source",
-        *(f"{name} AS old_{name}" for name in ("category", "picked_by", "published", "published_confidence")),
+        *(f"{name} AS old_{name}" for name in ("categories", "picked_by", "published", "published_confidence")),
     )
     predictions = for_ids(stored.table("predictions"), records.where(F.col("category").isNotNull())).selectExpr(
         "id", "true AS is_predicted", "category AS predicted", "confidence AS predicted_confidence"
     )
     revisions = for_ids(stored.table("revisions"), records).groupBy("id")
-    return [articles, labels, predictions, revisions.agg(F.collect_list(F.struct(*REMEMBERED)).alias("earlier"))]
+    for known in (articles, labels, predictions, revisions.agg(F.collect_list(F.struct(*REMEMBERED)).alias("earlier"))):
+        state = state.join(known, "id", "left")
+    return state.withColumn("old_categories", F.coalesce("old_categories", F.array()))
 
 
 def _with_winners(state: DataFrame) -> DataFrame:
@@ -117,16 +133,16 @@ def _with_winners(state: DataFrame) -> DataFrame:
 
 
 def _find_winners(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Adds the winners' places in `arriving`. A new id's only record wins unasked, which is most of a first build."""
+    """Adds the winners' places in `arriving`. A new id's only record wins unasked."""
     for batch in batches:
         places, keeps_correction = np.zeros((2, len(batch)), np.int32), np.zeros(len(batch), bool)
         has_rivals = pc.or_(pc.greater(pc.list_value_length(batch["arriving"]), 1), batch["earlier"].is_valid())
         contested = np.flatnonzero(has_rivals)
-        states = batch.select(["arriving", "earlier", "old_category"]).take(contested).to_pylist()
+        states = batch.select(["arriving", "earlier", "old_categories"]).take(contested).to_pylist()
         for row, state in zip(contested, states, strict=True):
             arriving = [Revision(*map(each.get, Revision._fields)) for each in state["arriving"]]
             earlier = [Revision(*map(each.get, REMEMBERED)) for each in state["earlier"] or ()]
-            text, label, keeps_correction[row] = winners(arriving, earlier, state["old_category"])
+            text, label, keeps_correction[row] = winners(arriving, earlier, state["old_categories"])
             places[:, row] = [arriving.index(winner) if winner else -1 for winner in (text, label)]
         names = [*batch.schema.names, "text", "label", "keeps_correction"]
         yield pa.record_batch([*batch.columns, *places, keeps_correction], names)

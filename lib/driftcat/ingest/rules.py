@@ -16,15 +16,14 @@ class Revision(NamedTuple):
     has_text: bool
     has_label: bool
     # None beside `has_label` in some rows that store format 1 wrote, which may have given any category.
-    category: str | None
+    categories: Sequence[str] | None
     updated_at: str | None
     # Its place in this run's input.
     source: str = ""
     position: int = 0
 
-    def may_give(self, category: str | None) -> bool:
-        wanted = category_key(category or CLEAR_LABEL)
-        return self.has_label and (self.category is None or category_key(self.category) == wanted)
+    def may_give(self, categories: Sequence[str] | None) -> bool:
+        return self.has_label and (self.categories is None or _keys(self.categories) == _keys(categories))
 
 
 class Winners(NamedTuple):
@@ -36,7 +35,7 @@ class Winners(NamedTuple):
     keeps_correction: bool
 
 
-def winners(arriving: Sequence[Revision], earlier: Sequence[Revision], label: str | None) -> Winners:
+def winners(arriving: Sequence[Revision], earlier: Sequence[Revision], label: Sequence[str] | None) -> Winners:
     """`arriving` were never read before, `earlier` were taken by earlier runs, and `label` is the stored one."""
     arriving = sorted(arriving, key=_precedence)
     texts, earlier_texts = ([each for each in revisions if each.has_text] for revisions in (arriving, earlier))
@@ -46,9 +45,13 @@ def winners(arriving: Sequence[Revision], earlier: Sequence[Revision], label: st
         earlier_labels, _ = _apart_from_repeats(sorted(earlier_labels, key=_precedence), [])
         labels, repeats = _apart_from_repeats(labels, earlier_labels)
     winner = _last_unless_older(labels, earlier_labels)
-    outcome = winner.category if winner else label
+    outcome = winner.categories if winner else label
     keeps_correction = not (winner and winner.has_text) and any(not each.may_give(outcome) for each in repeats)
     return Winners(_last_unless_older(texts, earlier_texts), winner, keeps_correction)
+
+
+def _keys(categories: Sequence[str] | None) -> set[str]:
+    return set(map(category_key, categories or [CLEAR_LABEL]))
 
 
 def _precedence(revision: Revision) -> tuple[str, bool, str, int]:
@@ -62,7 +65,7 @@ def _apart_from_repeats(revisions: list[Revision], before: list[Revision]) -> tu
     news: list[Revision] = []
     repeats: list[Revision] = []
     for revision in revisions:
-        was_said = any(each.has_text and each.may_give(revision.category) for each in before + news)
+        was_said = any(each.has_text and each.may_give(revision.categories) for each in before + news)
         (repeats if revision.has_text and was_said else news).append(revision)
     return news, repeats
 

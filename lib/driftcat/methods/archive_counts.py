@@ -24,6 +24,8 @@ class ArticleGroup(NamedTuple):
 
 
 class LabelGroup(NamedTuple):
+    """An article with several categories is in a group for each."""
+
     year: int
     run: int
     size: int
@@ -34,6 +36,13 @@ class LabelGroup(NamedTuple):
     asked_for: bool = False
     # The file that they came from, if they are held back.
     held_back_source: str | None = None
+    # How many of these articles have another category that comes before this one.
+    further: int = 0
+
+    @property
+    def articles(self) -> int:
+        """Summed over groups, this counts each article once."""
+        return self.size - self.further
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,8 @@ class ArchiveCounts:
 
     @cached_property
     def labels(self) -> Counter[int]:
-        return _totals((group.year, group.size) for group in self.label_groups if group.category)
+        """Labelled articles."""
+        return _totals((group.year, group.articles) for group in self.label_groups if group.category)
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
@@ -77,10 +87,8 @@ class ArchiveCounts:
 
     def written_since(self, run: int, years: Collection[int]) -> tuple[int, int]:
         """The articles and the labels of these years that were added or corrected after a run."""
-        articles, labels = (
-            sum(group.size for group in groups if group.run > run and group.year in years)
-            for groups in (self.article_groups, self.label_groups)
-        )
+        articles = sum(group.size for group in self.article_groups if group.run > run and group.year in years)
+        labels = sum(group.articles for group in self.label_groups if group.run > run and group.year in years)
         return articles, labels
 
     def has_sheet_since(self, run: int, years: Collection[int]) -> bool:

@@ -1,6 +1,5 @@
 """How much of each category and year goes into the training sample."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from driftcat.methods.archive_counts import ArchiveCounts
@@ -17,7 +16,10 @@ Shares = dict[tuple[str | None, int], float]
 
 
 def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: LimitSettings) -> Shares:
-    """The share of each cell to take. Years with few labels are taken whole."""
+    """The share of each cell to take. Years with few labels are taken whole.
+
+    An article with several categories has the largest of their shares.
+    """
     unlabelled = archive.articles - archive.labels
     pools = [
         {year: size for year, size in unlabelled.items() if period.first <= year <= period.last} for period in periods
@@ -31,13 +33,11 @@ def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: Lim
         shares |= {(None, year): scale * rows / sum(pool.values()) for year in pool}
 
     cells, budget = archive.cells(), scale * labelled_rows
-    category_sizes: Counter[str] = Counter()
-    for (category, _), size in cells.items():
-        category_sizes[category] += size
-    reserve = RARE_RESERVE * budget if budget < cells.total() else 0
-    by_year = _year_shares(archive.labels, max(period.last for period in periods), budget - reserve)
+    category_sizes = archive.category_sizes()
+    reserve = RARE_RESERVE * budget if budget < archive.labels.total() else 0
+    by_year = _year_shares(+archive.labels, max(period.last for period in periods), budget - reserve)
     for category, year in cells:
-        shares[category, year] = max(by_year[year], reserve / len(category_sizes) / category_sizes[category])
+        shares[category, year] = max(by_year.get(year, 1), reserve / len(category_sizes) / category_sizes[category])
     return shares
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 
-from driftcat.readers.categories import category_key, one_category
+from driftcat.readers.categories import MAX_PER_ARTICLE, CategoryColumn, category_key
 from driftcat.readers.columns import Layout, is_loose_category, layout_of
 from driftcat.readers.dates import FileDates
 from driftcat.readers.nesting import lacking, lifted
@@ -42,7 +42,7 @@ class RecordBuilder:
         self._null_words = NULL_WORDS.difference(settings.real_values)
         self._dates = FileDates(settings, self._all_dates)
         self._layouts: dict[tuple[str, ...], Layout] = {}
-        self._categories: dict[str, str | None] = {}
+        self._categories: dict[str, list[str] | None] = {}
         self._cells: dict[str, frozenset[str]] = {}
         self._float_columns: dict[str, bool] = {}
         self._null_words_met = Counter[str]()
@@ -114,7 +114,7 @@ class RecordBuilder:
         if layout.warning:
             self._warnings.add(layout.warning)
         key = self._code(values[layout.id], layout.id, "id") if layout.id else ""
-        category = self._category(values, layout.category)
+        categories = self._categories_of(values, layout)
         title = plain_text(values[layout.title], "title") if layout.title else ""
         text = plain_text(values[layout.text], "text") if layout.text else ""
 
@@ -129,7 +129,7 @@ class RecordBuilder:
             self._dates.check_likely(day, year)
             if is_derived := not layout.id and not self._has_ids:
                 key = _derived_id(day, title, text)
-        elif not category:
+        elif not categories:
             if not (layout.text or layout.title) or all(map(is_blank, values.values())):
                 return None
             raise BadRecord("no text")
@@ -143,7 +143,7 @@ class RecordBuilder:
         other_id, doubt = self._other_id(values, layout, key) if layout.other_id else (None, None)
         kind, content = ("article", (day, year, title, text)) if is_article else ("label", (None, None, "", None))
         extras = (picked_by, updated_at, is_derived, doubt, None, other_id, None, None)
-        return (self._source, position, kind, key, *content, category, *extras)
+        return (self._source, position, kind, key, *content, categories and categories[0], categories, *extras)
 
     def _updated_at(self, value: object, column: str) -> str | None:
         """The column is optional, so a value that is no time costs no article."""
@@ -161,8 +161,8 @@ class RecordBuilder:
         self._warnings.add(f"of {two_columns}, the first was used; {advice}")
         return other, f"it has {two_columns}, and the first would overwrite other articles; {advice}"
 
-    def _category(self, values: Values, column: str | None) -> str | None:
-        if column is None:
+    def _categories_of(self, values: Values, layout: Layout) -> list[str] | None:
+        if (column := layout.category) is None:
             for name in self._loose_folders:
                 self._warnings.add(f"folders named {name}= gave no labels; for that, set read.columns.category={name}")
             return None
@@ -170,11 +170,18 @@ class RecordBuilder:
             return None
         if type(cell) is str and cell in self._categories:
             return self._categories[cell]
-        name = self._code(one_category(cell, self._settings, partial(self._opening_cells, column)), column, "category")
-        category = CLEAR_LABEL if category_key(name) == CLEAR_LABEL else name or None
-        if type(cell) is str and len(self._categories) < OPENING_ROWS:
-            self._categories[cell] = category
-        return category
+        null_words = Counter[str]()
+        names = CategoryColumn(self._settings, partial(self._opening_cells, column), null_words, layout.is_sheet).names(cell)
+        self._null_words_met.update(null_words)
+        codes = (without_surrogates(self._code(name, column, "category")).strip() for name in names)
+        by_key = {category_key(code): code for code in codes if code}
+        if len(by_key) > MAX_PER_ARTICLE:
+            raise BadRecord(f"it has {len(by_key):,} categories, and an article can have {MAX_PER_ARTICLE:,}")
+        clears = by_key.pop(CLEAR_LABEL, None)
+        categories = [by_key[key] for key in sorted(by_key)] or ([CLEAR_LABEL] if clears else None)
+        if type(cell) is str and not null_words and len(self._categories) < OPENING_ROWS:
+            self._categories[cell] = categories
+        return categories
 
     def _code(self, value: object, column: str, field: str) -> str:
         code = plain_text(value, field)

@@ -63,6 +63,8 @@ class Layout:
     picked_by: str | None = None
     # The fields that were found, used or not.
     fields: frozenset[str] = frozenset()
+    # Whether `label-next` wrote it.
+    is_sheet: bool = False
     # A second column that could be the id.
     other_id: str | None = None
     # Columns that may hold the record's fields, and those that a setting's dotted path starts at.
@@ -100,7 +102,7 @@ def layout_of(names: tuple[str, ...], settings: ColumnSettings) -> Layout:
         candidates["id"] = other_ids
     found = {field: columns[0] for field, columns in candidates.items() if columns}
     fields = frozenset(found)
-    if {"suggestion", "pickedby"} <= present:
+    if is_sheet := {"suggestion", "pickedby"} <= present:
         # A sheet from `label-next` shows the text only to help a person choose, and Excel may have altered it.
         found = {field: found[field] for field in ("id", "category", "picked_by") if field in found}
         problem = None if {"id", "category"} <= found.keys() else "a label sheet needs its id and category columns"
@@ -121,6 +123,7 @@ def layout_of(names: tuple[str, ...], settings: ColumnSettings) -> Layout:
     return Layout(
         **found,
         fields=fields,
+        is_sheet=is_sheet,
         other_id=next((name for name in other_ids if name != found.get("id")), None),
         envelopes=() if "text" in found else tuple(name for name in ENVELOPES if name in names),
         path_starts=tuple(name for name in keys if keys[name] in starts),

@@ -39,7 +39,9 @@ RECORDS = pa.schema(
         ("year", pa.int32()),
         ("title", pa.string()),
         ("text", pa.string()),
+        # The first of `categories`, which are in the order of their keys. Both are null if there are none.
         ("category", pa.string()),
+        ("categories", pa.list_(pa.string())),
         # "model" or "random" for a label from a `label-next` sheet.
         ("picked_by", pa.string()),
         # UTC with a fixed width, as in 2012-03-05T09:30:00.000000Z, so text order is time order.

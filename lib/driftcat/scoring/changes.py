@@ -8,21 +8,29 @@ from driftcat.store.snapshot import Snapshot
 
 
 def published_categories(snapshot: Snapshot) -> DataFrame:
-    """Every article's category, whether a person or a model gave it, and a model's confidence."""
-    labels = people_labels(snapshot).selectExpr("id", "category", "'person' AS origin")
-    predictions = snapshot.table("predictions").selectExpr("id", "category", "'model' AS origin", "confidence")
+    """Every article's categories, whether a person or a model gave them, and a model's confidence."""
+    labels = people_labels(snapshot).selectExpr("id", "category", "categories", "'person' AS origin")
+    predictions = snapshot.table("predictions").selectExpr(
+        "id", "category", "categories", "'model' AS origin", "confidence", "confidences"
+    )
     return labels.unionByName(predictions, allowMissingColumns=True)
 
 
 def changes(before: Snapshot, after: Snapshot) -> DataFrame:
-    """Articles that are new, gone, or in another category."""
-    old = published_categories(before).selectExpr("id", "category AS old_category", "true AS existed")
-    joined = published_categories(after).join(old, "id", "full")
-    flagged = joined.withColumns({"removed": F.isnull("origin"), "is_new": F.isnull("existed")})
-    differs = F.col("removed") | F.col("is_new") | ~F.col("category").eqNullSafe(F.col("old_category"))
-    return flagged.where(differs).select("id", "category", "origin", "removed", "confidence", "is_new")
+    """Articles that are new, gone, or in other categories."""
+    joined = published_categories(after).join(_as_set(before, "old"), "id", "full")
+    differs = ~F.array_sort("categories").eqNullSafe(F.col("old"))
+    removed = F.isnull("origin").alias("removed")
+    return joined.where(differs).select("id", "category", "origin", removed, "confidence", "categories", "confidences")
 
 
-def count_changed(before: Snapshot, after: Snapshot) -> int:
-    """How many articles that had been published now have another category."""
-    return changes(before, after).where(~F.col("is_new") & ~F.col("removed")).count()
+def count_changed(before: Snapshot, after: Snapshot, among: DataFrame | None = None) -> int:
+    """How many articles that had been published now have other categories. `among` has the ids that may have."""
+    old, new = _as_set(before, "old"), _as_set(after, "new")
+    if among is not None:
+        old, new = (side.join(among, "id", "left_semi") for side in (old, new))
+    return old.join(new, "id").where(F.col("old") != F.col("new")).count()
+
+
+def _as_set(snapshot: Snapshot, name: str) -> DataFrame:
+    return published_categories(snapshot).select("id", F.array_sort("categories").alias(name))

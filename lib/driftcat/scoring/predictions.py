@@ -46,16 +46,18 @@ def update_predictions(working: Transaction, edits: Edits | None) -> None:
         return score(with_embeddings(unlabelled, working), years, working).withColumn("run", F.lit(working.run.run))
 
     if len(stale_years) == len(new):
-        scope = articles
+        scope, rescored = articles, None
         working.overwrite("predictions", predictions(stale_years))
     else:
         years = sorted({*stale_years, *(edits.years if edits else [])})
         if edits and edits.only_new and not stale_years:
             working.append("predictions", predictions(years))
             return
+        # Spark knows the edits to be few, and broadcasts them.
+        rescored = edits.ids if edits and not stale_years else scope.select("id")
         working.replace("predictions", scope.select("id"), predictions(years))
     if working.before.has("predictions"):
-        working.run.counts["changed_categories"] = count_changed(working.before, working)
+        working.run.counts["changed_categories"] = count_changed(working.before, working, rescored)
 
 
 def _model_of_year(models: list[ModelRecord], years: list[int]) -> dict[int, object]:

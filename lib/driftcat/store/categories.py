@@ -1,15 +1,18 @@
 """From a label as it was written, to its one stored spelling, to the category that models use."""
 
+import json
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.readers.categories import category_key
-from driftcat.settings import Settings
 from driftcat.settings.job import CategorySettings
 from driftcat.store.snapshot import Snapshot
+
+NAMES_PER_BUCKET = 8
 
 
 def stored_spellings(written: Counter[str], known: Iterable[str]) -> dict[str, str]:
@@ -35,22 +38,45 @@ def category_map(labels: Iterable[str], settings: CategorySettings) -> dict[str,
     return {label: follow(label) for label in labels}
 
 
+def stored_map(snapshot: Snapshot) -> dict[str, str | None]:
+    return category_map(snapshot.run.archive["label_names"], snapshot.settings.categories)
+
+
+def translation(mapping: Mapping[str, str | None]) -> Callable[[Column], Column]:
+    """Replaces the mapping's keys, and leaves other names as they are."""
+    if not (changes := {old: new or "" for old, new in mapping.items() if old != new}):
+        return lambda name: name
+    # Spark searches a map from end to end, so the names are hashed into short ones. As JSON they cross to the JVM in
+    # one call, and are parsed once.
+    buckets: list[dict[str, str]] = [{} for _ in range(len(changes) // NAMES_PER_BUCKET + 1)]
+    for old, new in changes.items():
+        buckets[zlib.crc32(old.encode()) % len(buckets)][old] = new
+    table = F.from_json(F.lit(json.dumps(buckets)), "array<map<string,string>>")
+
+    def translate(name: Column) -> Column:
+        bucket = F.get(table, (F.crc32(name.cast("binary")) % len(buckets)).cast("int"))
+        return F.nullif(F.coalesce(F.try_element_at(bucket, name), name), F.lit(""))
+
+    return translate
+
+
 def translated(column: str, mapping: Mapping[str, str | None]) -> Column:
-    """The column with the mapping's keys replaced, and other values as they are."""
-    changes = {old: new for old, new in mapping.items() if old != new}
-    if not changes:
+    return translation(mapping)(F.col(column))
+
+
+def translated_list(column: str, mapping: Mapping[str, str | None]) -> Column:
+    """A list of names keeps its order, and loses the repeats and those that map to None."""
+    if all(old == new for old, new in mapping.items()):
         return F.col(column)
-    lookup = F.create_map(*(F.lit(name).cast("string") for pair in changes.items() for name in pair))
-    return F.when(F.col(column).isin(*changes), lookup[F.col(column)]).otherwise(F.col(column))
+    return F.array_distinct(F.filter(F.transform(column, translation(mapping)), F.isnotnull))
 
 
-def with_categories(frame: DataFrame, snapshot: Snapshot) -> DataFrame:
-    """The frame with its stored labels turned into categories, less the rows that then have none."""
-    settings: Settings = snapshot.settings
-    mapping = category_map(snapshot.run.archive["label_names"], settings.categories)
-    return frame.withColumn("category", translated("category", mapping)).where(F.col("category").isNotNull())
+def with_categories(frame: DataFrame, mapping: Mapping[str, str | None]) -> DataFrame:
+    """The frame with its `categories` translated, and `category` the first of them."""
+    mapped = frame.withColumn("categories", translated_list("categories", mapping))
+    return mapped.withColumn("category", F.get("categories", 0))
 
 
 def people_labels(snapshot: Snapshot) -> DataFrame:
     """The labels that count, under the category map."""
-    return with_categories(snapshot.table("labels"), snapshot)
+    return with_categories(snapshot.table("labels"), stored_map(snapshot)).where(F.col("category").isNotNull())

@@ -1,6 +1,7 @@
 """Checks that a run can go on with the store's tokens and models."""
 
 import hashlib
+from typing import Any
 
 from driftcat.errors import StoreError
 from driftcat.settings import Settings
@@ -34,6 +35,11 @@ def check_incremental(stored: Run, settings: Settings) -> None:
         raise StoreError(
             f"This store was built with the method {method}. Add --full to rebuild it with {settings.method}."
         )
+    if (was_multi_label := stored.settings["categories"].get("multi_label")) != settings.categories.multi_label:
+        raise StoreError(
+            f"This store was built with {'several categories' if was_multi_label else 'one category'} for an article. "
+            "Add --full to change categories.multi_label."
+        )
     if Settings.model_validate(stored.settings).method_encoder != settings.method_encoder:
         raise StoreError(
             "The [encoder] settings differ from those that this store was built with. "
@@ -44,13 +50,17 @@ def check_incremental(stored: Run, settings: Settings) -> None:
 
 def changes_models(stored: Run, settings: Settings) -> bool:
     then, now = to_remember(Settings.model_validate(stored.settings)), to_remember(settings)
-    # It only decides which records are read.
-    del then["categories"]["allowed"], now["categories"]["allowed"]
+    # One only decides which records are read, and the other what a model's answer implies.
+    for name in ("allowed", "taxonomy"):
+        del then["categories"][name], now["categories"][name]
     # The tokenizer is compared by content, so a dictionary may move.
     return any(then[name] != now[name] for name in now.keys() - SECTIONS_THAT_LEAVE_MODELS - {"text"})
 
 
 def reading_digest(settings: Settings) -> str:
     """Changes with the settings that decide which records are rejected, but not when a release adds one."""
-    deciding = {"read", "categories"} if settings.categories.allowed else {"read"}
+    of_categories = {"rename", "ignore", "allowed"} if settings.categories.allowed else set()
+    if settings.categories.multi_label:
+        of_categories.add("multi_label")
+    deciding: dict[str, Any] = {"read": True} | ({"categories": of_categories} if of_categories else {})
     return hashlib.sha256(settings.model_dump_json(include=deciding, exclude_defaults=True).encode()).hexdigest()[:16]

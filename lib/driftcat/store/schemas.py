@@ -9,10 +9,11 @@ SCHEMAS = {
     ),
     "labels": (
         "id string, year int, category string, picked_by string, run int, source string, "
-        "published string, published_confidence double"
+        "published string, published_confidence double, categories array<string>"
     ),
     "revisions": (
-        "id string, revision bigint, updated_at string, has_text boolean, has_label boolean, run int, category string"
+        "id string, revision bigint, updated_at string, has_text boolean, has_label boolean, run int, "
+        "categories array<string>"
     ),
     "undone": "id string, revision bigint",
     "removals": "id string, run int",
@@ -23,16 +24,20 @@ SCHEMAS = {
     "counts": "term string, category string, year int, documents bigint",
     "terms": "term string, kind string, category string, year int, score double",
     "pseudo_labels": "id string, year int, pseudo_label string, confidence double, period string",
-    "held_out": "id string, year int, label string, guess string, confidence double, period string",
+    "held_out": (
+        "id string, year int, label string, guess string, confidence double, period string, "
+        "labels array<string>, guesses array<string>, confidences array<double>"
+    ),
     "monitoring": "part string, bytes binary",
     "models": "period string, model binary",
     "predictions": (
-        "id string, date string, year int, category string, confidence double, model string, reason string, run int"
+        "id string, date string, year int, category string, confidence double, model string, reason string, run int, "
+        "categories array<string>, confidences array<double>"
     ),
     "runs": (
         "run int, format int, command string, outcome string, started string, finished string, "
         "warnings array<string>, counts string, seconds string, versions string, settings string, "
-        "models string, archive string, tables string, vacuumed_until string, held_back string"
+        "models string, archive string, tables string, vacuumed_until string, held_back string, monitoring string"
     ),
 }
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from pyspark.sql import Column
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, Batch, LabelGroup
-from driftcat.store.categories import category_map
+from driftcat.store.categories import stored_map, translation
 from driftcat.store.snapshot import Snapshot
 from driftcat.training.held_back import held_back_reasons
 
@@ -22,28 +22,27 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     articles = snapshot.table("articles").select("year", "run", sampled_terms.alias("terms"))
     asked_for = F.isnotnull("picked_by").alias("asked_for")
     held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
-    labels = snapshot.table("labels").select("year", "run", "category", asked_for, held_back)
+    labels = _one_row_a_label(snapshot).select("year", "run", "label", asked_for, held_back, "is_repeat", "is_further")
     both = articles.unionByName(labels, allowMissingColumns=True)
-    rows = (
-        both.groupBy("year", "run", "category", "asked_for", "held_back")
-        .agg(F.count("*").alias("size"), F.sum("terms").alias("terms"))
-        .toArrow()
-        .to_pylist()
+    groups = both.groupBy("year", "run", "label", "asked_for", "held_back").agg(
+        F.count("*") - F.count_if("is_repeat"), F.count_if(F.col("is_further") & ~F.col("is_repeat")), F.sum("terms")
     )
-    mapping = category_map({row["category"] for row in rows} - {None}, settings.categories)
-    return ArchiveCounts(
-        [ArticleGroup(row["year"], row["run"], row["size"], row["terms"]) for row in rows if row["terms"] is not None],
-        [
-            LabelGroup(
-                row["year"],
-                row["run"],
-                row["size"],
-                row["category"],
-                mapping.get(row["category"]),
-                row["asked_for"],
-                row["held_back"],
-            )
-            for row in rows
-            if row["terms"] is None
-        ],
-    )
+    mapping, archive = stored_map(snapshot), ArchiveCounts([], [])
+    rows = zip(*groups.toArrow().to_pydict().values(), strict=True)
+    for year, run, label, is_asked_for, source, size, further, terms in rows:
+        if terms is None:
+            category = mapping.get(label, label)
+            archive.label_groups.append(LabelGroup(year, run, size, label, category, is_asked_for, source, further))
+        else:
+            archive.article_groups.append(ArticleGroup(year, run, size, terms))
+    return archive
+
+
+def _one_row_a_label(snapshot: Snapshot) -> DataFrame:
+    """Under the category map an article may have a category twice, or lose its first."""
+    labels = snapshot.table("labels").withColumn("mapped", F.transform("categories", translation(stored_map(snapshot))))
+    labels = labels.withColumn("first", F.array_position("mapped", F.get(F.filter("mapped", F.isnotnull), 0)) - 1)
+    rows = labels.select("*", F.posexplode_outer("categories").alias("place", "label"))
+    place = F.coalesce("place", F.lit(0))
+    is_repeat = F.coalesce(F.array_position("mapped", F.get("mapped", place)) <= place, F.lit(False))
+    return rows.withColumns({"is_repeat": is_repeat, "is_further": place != F.coalesce("first", F.lit(0))})

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from driftcat.learners.f_scores import f_scores
+from driftcat.features.members import category_sizes
 from driftcat.methods.archive_counts import ArchiveCounts, Batch
 from driftcat.methods.contract import Fit
 from driftcat.model.period import nearest_period, years_by_period
 from driftcat.store.runs import ModelRecord
+from driftcat.training.checks.chance import NEAR_CHANCE, near_chance
 from driftcat.training.checks.new_labels import Screening, screen_labels
 from driftcat.training.checks.new_models import Comparison, ModelCheck
 from driftcat.training.checks.representative import census_years, with_labels_sorted_out
@@ -102,10 +104,14 @@ class CheckedFit:
 
     def _record(self, fit: Fit) -> ModelRecord:
         training, period = self._sample.training, fit.model.period
-        truth = training.labels[fit.held_out.rows]
-        scores = f_scores(truth, fit.held_out.labels, len(training.categories))
+        truth, given = training.members[fit.held_out.rows], fit.held_out.given.astype(bool)
+        true, guessed, hits = category_sizes(truth), category_sizes(given), truth.multiply(given).sum(axis=0)
+        scores = 2 * hits[true > 0] / (true + guessed)[true > 0]
         articles, labels = self._archive.size(self._years[period])
         teaching_only = period.holds(training.years) & (training.labels >= 0) & ~training.representative
+        findings: dict[str, Any] = {"teaching_only_labels": int(teaching_only.sum())}
+        if figures := near_chance(fit, training):
+            findings[NEAR_CHANCE] = figures
         return ModelRecord(
             first=int(period.first),
             last=int(period.last),
@@ -114,7 +120,7 @@ class CheckedFit:
             articles=articles,
             labels=labels,
             categories=list(fit.model.categories),
-            choices=fit.choices | {"teaching_only_labels": int(teaching_only.sum())},
-            held_out_labels=len(truth),
-            held_out_macro_f1=round(float(np.nanmean(scores)), 4) if len(truth) else None,
+            choices=fit.choices | findings,
+            held_out_labels=truth.shape[0],
+            held_out_macro_f1=round(float(scores.mean()), 4) if len(scores) else None,
         )

@@ -12,6 +12,7 @@ from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
 from driftcat.store.runs import ModelRecord, Run
+from driftcat.training.checks.chance import near_chance_warnings
 from driftcat.training.checks.new_categories import new_category_warnings, waiting_categories
 from driftcat.training.held_back import drop_emptied, held_back_reasons, held_back_warnings, hold_back
 from driftcat.training.refit_plan import plan_refit
@@ -40,7 +41,7 @@ class TrainingStore(Protocol):
     def model(self, period: Period) -> PeriodModel: ...
 
     def held_out(self, period: Period) -> list[dict[str, Any]]:
-        """The `id`, `label` and `guess` of a model's held-out labels."""
+        """The `id`, `labels` and `guesses` of a model's held-out labels."""
 
     def record_published(self, rows: pd.DataFrame) -> None:
         """Set `published` and `published_confidence` for the labels with these `id`s."""
@@ -77,7 +78,12 @@ def refit(store: TrainingStore, refit_all: bool = False, accept: bool = False) -
     while refused := _try_refit(store, _usable(archive, known), refit_all, accept):
         hold_back(run, held_back_reasons(run) | refused)
         archive = store.count()
-    run.warnings += new_category_warnings(archive, known, run.run) + held_back_warnings(run)
+    run.warnings += new_category_warnings(archive, known, run.run) + standing_warnings(run)
+
+
+def standing_warnings(run: Run) -> list[str]:
+    """What every run repeats until it is mended."""
+    return held_back_warnings(run) + near_chance_warnings(run.models)
 
 
 def _usable(archive: ArchiveCounts, known: set[str]) -> ArchiveCounts:

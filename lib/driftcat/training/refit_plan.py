@@ -60,7 +60,7 @@ def _is_due(
     articles, labels = archive.size(years)
     written_articles, written_labels = archive.written_since(model.checked_run, years)
     # Labels that are not used may have replaced good ones. Losing those is no reason to drop what was learnt from them.
-    lost_labels = model.labels - labels - sum(group.size for group in archive.unused_groups if group.year in years)
+    lost_labels = model.labels - labels - sum(group.articles for group in archive.unused_groups if group.year in years)
     leans_on_other_years = newest in years or labels < WELL_LABELLED * articles
     return (
         max(written_articles, abs(articles - model.articles)) > settings.article_share * model.articles
@@ -74,7 +74,7 @@ def _is_due(
 
 def _changed_share_of_all_labels(model: ModelRecord, archive: ArchiveCounts) -> float:
     """A label from another year counts in inverse proportion to its distance, as it does in a fit."""
-    years, runs, sizes = np.array([(group.year, group.run, group.size) for group in archive.label_groups]).T
+    years, runs, sizes = np.array([(group.year, group.run, group.articles) for group in archive.label_groups]).T
     return float(np.average(runs > model.checked_run, weights=sizes / np.maximum(model.period.distance(years), 1)))
 
 

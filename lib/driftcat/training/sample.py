@@ -1,18 +1,21 @@
 """The training sample, with where each of its labels came from."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.features.members import lists_of, members_of
+from driftcat.learners.decisions import leaders
 from driftcat.methods.archive_counts import Batch
-from driftcat.methods.contract import UNLABELLED, TrainingSet
+from driftcat.methods.contract import TrainingSet
 from driftcat.model.period_model import PeriodModel
 
 
@@ -26,11 +29,16 @@ class Sample:
     origins: pd.DataFrame
 
     @classmethod
-    def of(cls, rows: pa.Table, documents: Documents, categories: tuple[str, ...], counts: TermCounts) -> Self:
-        """From rows with `id`, `year`, `category` and COLUMNS. No label counts as representative yet."""
-        labels = pc.index_in(rows["category"], pa.array(categories)).fill_null(UNLABELLED).to_numpy().astype(np.int64)
-        years = rows["year"].to_numpy().astype(np.int64)
-        training = TrainingSet(documents, years, labels, np.zeros(len(rows), bool), categories, counts)
+    def of(
+        cls, rows: pa.Table, documents: Documents, categories: tuple[str, ...], counts: TermCounts, multi_label: bool
+    ) -> Self:
+        """From rows with `id`, `year`, `categories` and COLUMNS. No label counts as representative yet."""
+        members, years = members_of(rows["categories"], categories), rows["year"].to_numpy().astype(np.int64)
+        labels, _ = leaders(members.astype(float))
+        representative = np.zeros(len(rows), bool)
+        training = TrainingSet(
+            documents, years, labels, representative, categories, counts, members=members, multi_label=multi_label
+        )
         origins = (
             rows.select(["id", *cls.COLUMNS]).to_pandas().astype({"published": object, "published_confidence": float})
         )
@@ -40,6 +48,15 @@ class Sample:
         """The names of the categories that a model gives these rows, and its confidence."""
         labels, confidence = model.classify(self.training.documents.take(rows).compacted())
         return np.array([*model.categories, None], object)[labels], confidence
+
+    def positions(self, names: Iterable[str | None]) -> np.ndarray:
+        """Negative for a name that is none of the sample's categories."""
+        return pd.Index(self.training.categories).get_indexer(pd.Index(names, dtype=object))
+
+    def members_for(self, model: PeriodModel, rows: np.ndarray) -> sparse.csr_array:
+        """These rows' labels, with a column for each of the model's categories."""
+        names, _ = lists_of(self.training.members[rows], self.training.categories)
+        return members_of(names, model.categories)
 
     def names(self, labels: np.ndarray) -> np.ndarray:
         return np.array([*self.training.categories, None], object)[labels]

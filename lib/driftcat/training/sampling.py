@@ -11,7 +11,7 @@ from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period
 from driftcat.scoring.embeddings import with_embeddings
-from driftcat.store.categories import category_map, people_labels, translated
+from driftcat.store.categories import stored_map, translated, with_categories
 from driftcat.store.snapshot import Snapshot
 from driftcat.training.archive_counts import in_batches
 from driftcat.training.held_back import held_back_reasons
@@ -22,27 +22,26 @@ def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period
     """The ids in the sample, with their years and labels. Every label that someone was asked for is in it."""
     settings = snapshot.settings
     shares = sample_shares(archive, periods, settings.limits)
-    quotas = snapshot.spark.createDataFrame(
-        pa.Table.from_pylist(
-            [
-                {"cell": category or "", "year": year, "share": float(share)}
-                for (category, year), share in shares.items()
-            ]
-        )
+    cells = {"cell": [category or "" for category, _ in shares], "year": [year for _, year in shares]}
+    quotas = snapshot.spark.createDataFrame(pa.table(cells | {"share": np.fromiter(shares.values(), float)}))
+    renamed, usable = stored_map(snapshot), set(archive.categories)
+    labels = with_categories(
+        snapshot.table("labels").where(~in_batches(held_back_reasons(snapshot.run))),
+        {label: category if category in usable else None for label, category in renamed.items()},
     )
-    is_usable = F.col("category").isin(list(archive.categories)) & ~in_batches(held_back_reasons(snapshot.run))
-    renamed = category_map(snapshot.run.archive["label_names"], settings.categories)
-    labels = people_labels(snapshot).where(is_usable).withColumn("published", translated("published", renamed))
+    labels = labels.where(F.col("category").isNotNull()).withColumn("published", translated("published", renamed))
     draw = F.xxhash64(F.lit(settings.seed), "id") / 2.0**64 + 0.5
-    return (
+    drawn = (
         snapshot.table("articles")
         .select("id", "year")
-        .join(labels.select("id", "category", *Sample.COLUMNS), "id", "left")
-        .withColumns({"cell": F.coalesce("category", F.lit("")), "draw": draw})
+        .join(labels.select("id", "categories", *Sample.COLUMNS), "id", "left")
+        .select("*", F.explode(F.coalesce("categories", F.array(F.lit("")))).alias("cell"), draw.alias("draw"))
         .join(F.broadcast(quotas), ["cell", "year"])
         .where((F.col("draw") <= F.col("share")) | F.isnotnull("picked_by"))
         .drop("cell", "share")
     )
+    # An article is drawn once for each of its categories.
+    return drawn.distinct() if settings.categories.multi_label else drawn
 
 
 def collect_sample(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period]) -> pa.Table:

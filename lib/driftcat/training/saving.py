@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import functions as F
+from scipy import sparse
 
 from driftcat.features.counts import TermCounts
+from driftcat.features.members import lists_of
 from driftcat.features.selection import select_terms
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
 from driftcat.model.period import Period
@@ -19,9 +21,10 @@ from driftcat.training.sample import Sample
 def save_fits(working: Transaction, fits: Sequence[Fit], kept: Sequence[ModelRecord], sample: Sample) -> None:
     """The rows of the `kept` models stay, and those of all others go."""
     training = sample.training
-    labels = pa.array(sample.names(training.labels), pa.string())
+    labels = {"label": pa.array(sample.names(training.labels), pa.string())}
+    labels["labels"], _ = lists_of(training.members, training.categories)
     articles = pa.table(
-        {"id": pa.array(sample.origins.id, pa.string()), "year": training.years.astype(np.int32), "label": labels}
+        {"id": pa.array(sample.origins.id, pa.string()), "year": training.years.astype(np.int32), **labels}
     )
     names = pa.array(training.categories)
 
@@ -29,6 +32,8 @@ def save_fits(working: Transaction, fits: Sequence[Fit], kept: Sequence[ModelRec
         rows = articles.take(guesses.rows)
         rows = rows.append_column(column, names.take(pa.array(guesses.labels, pa.int64(), mask=guesses.labels < 0)))
         rows = rows.append_column("confidence", pa.array(guesses.confidence.astype(float)))
+        given, confidences = lists_of(guesses.given, training.categories)
+        rows = rows.append_column("guesses", given).append_column("confidences", confidences)
         return rows.append_column("period", pa.repeat(str(period), len(rows)))
 
     tables = {
@@ -56,7 +61,7 @@ def save_fits(working: Transaction, fits: Sequence[Fit], kept: Sequence[ModelRec
 def _terms(working: Transaction, fits: Sequence[Fit], training: TrainingSet) -> pa.Table:
     """Pseudo-labels count here, so that a year with no labels has terms of its own too."""
     rows = np.concatenate([fit.pseudo_labels.rows for fit in fits]).astype(int)
-    labels = np.concatenate([fit.pseudo_labels.labels for fit in fits]).astype(int)
+    labels = sparse.vstack([fit.pseudo_labels.given for fit in fits], format="csr")
     counts = training.counts
     if len(rows):
         guessed = TermCounts.of(training.documents.take(rows), labels, training.years[rows])

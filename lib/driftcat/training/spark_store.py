@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from driftcat.errors import SettingsError
 from driftcat.features.documents import Documents
 from driftcat.methods import method_named
 from driftcat.methods.archive_counts import ArchiveCounts, Batch
@@ -38,6 +39,11 @@ class SparkStore:
     def count(self) -> ArchiveCounts:
         with self._working.step("planning"):
             archive = count_archive(self._working)
+        if not self.settings.categories.multi_label and any(g.further for g in archive.label_groups if g.category):
+            raise SettingsError(
+                "Some stored articles have several categories, so categories.multi_label must stay true. "
+                "To change it, first give each of them one category."
+            )
         self.run.archive = archive.summary()
         return archive
 
@@ -52,10 +58,11 @@ class SparkStore:
         with working.step("sampling"):
             collects: list[Callable[[], Any]] = [
                 lambda: collect_sample(working, archive, periods),
-                lambda: collect_counts(working, archive, without=self._held_back_articles()),
+                lambda: collect_counts(working, archive, without=self._held_back_labels()),
             ]
             rows, counts = side_by_side(working.spark, lambda collect: collect(), collects)
-            return Sample.of(rows, Documents.from_table(rows), archive.categories, counts)
+            multi_label = bool(self.settings.categories.multi_label)
+            return Sample.of(rows, Documents.from_table(rows), archive.categories, counts, multi_label)
 
     def fit(self, sample: Sample, periods: Sequence[Period]) -> list[Fit]:
         with self._working.step("fitting"):
@@ -98,8 +105,6 @@ class SparkStore:
         labels = self._working.table("labels").drop("published", "published_confidence")
         self._working.replace("labels", published.select("id"), labels.join(published, "id"))
 
-    def _held_back_articles(self) -> DataFrame | None:
-        if not self.run.held_back:
-            return None
-        labels = self._working.table("labels").where(in_batches(held_back_reasons(self.run)))
-        return self._working.table("articles").join(labels.select("id", "category").dropna(), "id")
+    def _held_back_labels(self) -> DataFrame | None:
+        batches = held_back_reasons(self.run)
+        return self._working.table("labels").where(in_batches(batches)) if batches else None

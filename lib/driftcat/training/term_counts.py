@@ -11,15 +11,17 @@ from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.features.members import members_of
 from driftcat.methods.archive_counts import ArchiveCounts
-from driftcat.store.categories import with_categories
+from driftcat.store.categories import stored_map, translated
 from driftcat.store.schemas import SCHEMAS
 from driftcat.store.snapshot import Snapshot
 
 
-def count_terms(labelled: DataFrame) -> DataFrame:
-    """Counts for articles with `tokens`, `category` and `year`, summed only within each batch."""
-    return labelled.select("tokens", "category", "year").mapInArrow(_count_batches, SCHEMAS["counts"])
+def count_terms(articles: DataFrame, labels: DataFrame) -> DataFrame:
+    """Counts for the articles that have `categories` in `labels`, summed only within each batch."""
+    labelled = articles.join(labels.select("id", "categories").where(F.size("categories") > 0), "id")
+    return labelled.select("tokens", "categories", "year").mapInArrow(_count_batches, SCHEMAS["counts"])
 
 
 def summed(counts: DataFrame) -> DataFrame:
@@ -34,13 +36,14 @@ def negated(counts: DataFrame) -> DataFrame:
 def collect_counts(snapshot: Snapshot, archive: ArchiveCounts, without: DataFrame | None = None) -> TermCounts:
     """The commonest terms' counts under the category map. Rare terms never leave the executors.
 
-    `without` holds labelled articles that are not to count.
+    `without` holds rows of `labels` that are not to count.
     """
     limits = snapshot.settings.limits
     counts = snapshot.table("counts")
     if without is not None:
-        counts = counts.unionByName(negated(count_terms(without)))
-    counts = with_categories(counts, snapshot)
+        counts = counts.unionByName(negated(count_terms(snapshot.table("articles"), without)))
+    category = translated("category", stored_map(snapshot))
+    counts = counts.withColumn("category", category).where(F.col("category").isNotNull())
     totals = counts.groupBy("term").agg(F.sum("documents").alias("documents")).where(F.col("documents") > 0)
     commonest = totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary).toArrow()
     cells = sorted(archive.cells().items())
@@ -59,19 +62,21 @@ def collect_counts(snapshot: Snapshot, archive: ArchiveCounts, without: DataFram
     matrix.eliminate_zeros()
     position = {name: i for i, name in enumerate(archive.categories)}
     categories, years, sizes = np.array([(position[name], year, size) for (name, year), size in cells]).T
+    # An article with two labels that were merged into one category was counted under each.
+    matrix.data = np.minimum(matrix.data, np.repeat(sizes, np.diff(matrix.indptr)))
     return TermCounts(terms.cast(pa.large_string()), categories, years, sizes, matrix)
 
 
 def _count_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        labels = pc.dictionary_encode(batch["category"])
+        names = pc.list_flatten(batch["categories"]).unique()
         documents = Documents.from_tokens(batch["tokens"])
-        counts = TermCounts.of(documents, labels.indices.to_numpy(), batch["year"].to_numpy())
+        counts = TermCounts.of(documents, members_of(batch["categories"], names), batch["year"].to_numpy())
         entries = counts.matrix.tocoo()
         yield pa.record_batch(
             {
                 "term": counts.terms.cast(pa.string()).take(entries.col),
-                "category": labels.dictionary.take(counts.categories[entries.row]),
+                "category": names.take(counts.categories[entries.row]),
                 "year": counts.years[entries.row].astype(np.int32),
                 "documents": entries.data.astype(np.int64),
             }

@@ -1,7 +1,6 @@
 """Bringing the models up to date with the stored articles and labels."""
 
 from driftcat.store.writing.transaction import Transaction
-from driftcat.training.held_back import held_back_warnings
 from driftcat.training.refit import refit
 from driftcat.training.spark_store import SparkStore
 
@@ -12,8 +11,3 @@ def update_models(working: Transaction, refit_all: bool = False, accept: bool = 
     store.encode_if_not_done()
     fitted = sum(model.fitted_run == working.run.run for model in working.run.models)
     working.run.counts |= {"models_fitted": fitted, "models_kept": len(working.run.models) - fitted}
-
-
-def warn_of_held_back(working: Transaction) -> None:
-    """For a run that leaves the models alone."""
-    working.run.warnings += held_back_warnings(working.run)

@@ -6,7 +6,7 @@ from functools import reduce
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.migrations import FORMAT
+from driftcat.migrations import FORMAT, LISTS
 from driftcat.readers.records import CLEAR_LABEL
 from driftcat.store.compatibility import reading_digest
 from driftcat.store.damage import DamageError
@@ -24,8 +24,9 @@ def upgrade(working: Transaction, written_by: Run) -> None:
             _recover_undone_records(working, written_by)
             _drop_hidden_rows(working)
             _recover_sent_categories(working, written_by)
-            # This adds the new columns, which a MERGE would not.
-            working.append("labels", working.frame_of("labels", []))
+            # They are read with their new columns filled in. A MERGE would not add those.
+            for name in filter(working.has, LISTS):
+                working.overwrite(name, working.table(name))
             if working.has("files"):
                 # Format 1 took its digest in another way, and every file with a reject would be read again.
                 digest = F.lit(reading_digest(Snapshot(working.store, written_by).settings))
@@ -54,11 +55,11 @@ def _recover_sent_categories(working: Transaction, written_by: Run) -> None:
 
     revisions = (
         working.table("revisions")
-        .drop("category")
+        .drop("categories")
         .join(working.table("articles").select("id", "content"), "id", "left")
     )
     sent = F.when(F.col("has_label"), F.get(F.filter(names, gives_the_hash), 0))
-    working.overwrite("revisions", revisions.withColumn("category", sent))
+    working.overwrite("revisions", revisions.withColumn("categories", F.when(sent.isNotNull(), F.array(sent))))
 
 
 def _recover_undone_records(working: Transaction, written_by: Run) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 
 from driftcat.errors import named
 from driftcat.features.copies import one_per_story, story_of
+from driftcat.features.members import category_sizes, holds
+from driftcat.learners.decisions import leaders
 from driftcat.methods.archive_counts import Batch
 from driftcat.model.period import Period, nearest_period
 from driftcat.model.period_model import PeriodModel
@@ -24,6 +26,8 @@ SWAPPED_SHARE, FEWEST_SWAPPED = 0.5, 8
 LEARNABLE = 0.7
 # A batch is taken to be of one category if that has this share of it.
 ONE_CATEGORY = 0.6
+# A category that is not among this many of a model's likeliest counts as ruled out.
+RANKED = 200
 
 
 @dataclass
@@ -41,7 +45,7 @@ def screen_labels(
     training, screening = sample.training, Screening()
     for group in sample.grouped(np.flatnonzero(new), FEWEST_TESTED):
         own = periods[nearest_period(periods, np.median(training.years[group], keepdims=True))[0]]
-        tested = group[np.isin(sample.names(training.labels[group]), model_of(own).categories)][:MOST_TESTED]
+        tested = group[np.diff(sample.members_for(model_of(own), group).indptr) > 0][:MOST_TESTED]
         tested = tested[one_per_story(np.arange(len(tested)), story_of(training.documents.take(tested)))]
         if len(tested) < FEWEST_TESTED:
             continue
@@ -53,7 +57,7 @@ def screen_labels(
         learnt, by_chance = _learnt_share(sample, tested, others)
         if swapped := opinion.swapped():
             reason = f"they seem to swap {named(swapped)}"
-        elif learnt >= LEARNABLE and len(np.unique(training.labels[tested])) <= len(training.categories) / 2:
+        elif learnt >= LEARNABLE and len(np.unique(training.members[tested].indices)) <= len(training.categories) / 2:
             screening.doubtful = np.union1d(screening.doubtful, group)
             continue
         else:
@@ -72,44 +76,46 @@ class _Opinion:
     """How a model in use sees some labels. `others` are articles to compare theirs with."""
 
     def __init__(self, model: PeriodModel, sample: Sample, tested: np.ndarray, others: np.ndarray) -> None:
-        labels = pd.Index(model.categories).get_indexer(sample.names(sample.training.labels[tested]))
-        self._labels, self._categories = labels[labels >= 0], model.categories
-        rows = np.concatenate([tested[labels >= 0], others])
-        self._probabilities = model.probabilities(sample.training.documents.take(rows).compacted())
-        self._all_guesses = self._probabilities.argmax(axis=1)
-        self._guesses = self._all_guesses[: len(self._labels)]
-        guessed_shares = np.bincount(self._all_guesses, minlength=len(model.categories)) / len(rows)
-        self.agreement = np.sum(self._guesses == self._labels) / max(1, len(self._labels))
-        self.chance = guessed_shares[self._labels].sum() / max(1, len(self._labels))
+        tested = tested[np.diff(sample.members_for(model, tested).indptr) > 0]
+        self._members, self._categories = sample.members_for(model, tested), model.categories
+        documents = sample.training.documents.take(np.concatenate([tested, others])).compacted()
+        self._probabilities = model.likeliest(documents, RANKED)
+        self._given = model.given(documents.take(np.arange(len(tested)))).astype(bool)
+        self._all_guesses, self._confidence = leaders(self._probabilities)
+        self._agrees = holds(self._members, self._all_guesses)
+        guessed_shares = np.bincount(self._all_guesses + 1, minlength=len(model.categories) + 1)[1:] / len(documents)
+        self.agreement = self._agrees.sum() / max(1, len(tested))
+        self.chance = guessed_shares[self._members.indices].sum() / max(1, len(tested))
 
     def bears_out(self) -> bool:
-        if not len(self._labels) or self.swapped():
+        if not len(self._agrees) or self.swapped():
             return False
         return _beats_chance(self.agreement, self.chance) or self._percentile_of_misses() >= LEAST_PERCENTILE
 
     def swapped(self) -> list[str]:
         """Corrections also go both ways between two like categories, but then the other labels disagree as well."""
-        count = len(self._categories)
-        pairs = np.bincount(self._labels * count + self._guesses, minlength=count**2).reshape(count, count)
-        moved = pairs >= np.maximum(FEWEST_SWAPPED, SWAPPED_SHARE * pairs.sum(axis=1, keepdims=True))
-        is_swapped = np.any(moved & moved.T & ~np.eye(count, dtype=bool), axis=1)
-        rest = pairs[~is_swapped].sum()
-        if not rest or not _beats_chance(pairs.diagonal()[~is_swapped].sum() / rest, 1 / count):
+        missed, given_instead = self._members > self._given, self._given > self._members
+        pairs = (missed.T.astype(int) @ given_instead.astype(int)).tocoo()
+        is_move = pairs.data >= np.maximum(FEWEST_SWAPPED, SWAPPED_SHARE * category_sizes(self._members)[pairs.row])
+        moves = set(zip(pairs.row[is_move].tolist(), pairs.col[is_move].tolist(), strict=True))
+        swapped = sorted({one for one, other in moves if (other, one) in moves})
+        rest = self._agrees[np.diff(self._members[:, swapped].indptr) == 0]
+        if not len(rest) or not _beats_chance(rest.mean(), 1 / len(self._categories)):
             return []
-        return [name for name, swapped in zip(self._categories, is_swapped, strict=True) if swapped]
+        return [self._categories[category] for category in swapped]
 
     def _percentile_of_misses(self) -> float:
         """A true correction is one that the model came near to making: more so than on other articles."""
-        probabilities, guesses = self._probabilities.copy(), self._all_guesses
-        if len(self._categories) > 2:
-            # Shares of what the first choice leaves, so that articles which the model is sure of compare with the rest.
-            probabilities[np.arange(len(guesses)), guesses] = 0
-            probabilities /= probabilities.sum(axis=1, keepdims=True) + 1e-300
-        missed = np.flatnonzero(self._guesses != self._labels)
-        percentiles = [
-            np.mean(probabilities[guesses != label, label] < probabilities[row, label])
-            for row, label in zip(missed, self._labels[missed], strict=True)
-        ]
+        guesses, by_category = self._all_guesses, self._probabilities.tocsc()
+        # Shares of what the first choice leaves, so that articles which the model is sure of compare with the rest.
+        left = self._probabilities.sum(axis=1) - self._confidence + 1e-12 if len(self._categories) > 2 else 1
+        percentiles = []
+        for row, label in zip(*self._members.nonzero(), strict=True):
+            if guesses[row] != label:
+                entries, shares = slice(*by_category.indptr[label : label + 2]), np.zeros(len(guesses))
+                shares[by_category.indices[entries]] = by_category.data[entries]
+                shares /= left
+                percentiles.append(np.mean(np.sign(shares[row] - shares[guesses != label]) + 1) / 2)
         return float(np.mean(percentiles))
 
 
@@ -124,13 +130,13 @@ def _others_nearby(sample: Sample, group: np.ndarray) -> np.ndarray:
 
 def _learnt_share(sample: Sample, tested: np.ndarray, others: np.ndarray) -> tuple[float, float]:
     """How many of the labels the rest of them foretell, and how many the commonest class has."""
-    rows, labels = tested, sample.training.labels[tested]
-    if np.bincount(labels).max() > ONE_CATEGORY * len(labels):
+    rows, members = tested, sample.training.members[tested]
+    if category_sizes(members).max() > ONE_CATEGORY * len(rows):
         # There is nothing to tell such labels from but other articles.
         rows = np.concatenate([tested, others[: len(tested)]])
-        labels = np.pad(labels, (0, len(rows) - len(tested)), constant_values=len(sample.training.categories))
-    guesses = nearest_centroid(sample.training.documents.take(rows), labels)
-    return float(np.mean(guesses == labels)), np.bincount(labels).max() / len(labels)
+        members = sparse.csr_array(sparse.block_diag([members, np.ones((len(rows) - len(tested), 1), bool)]))
+    guesses = nearest_centroid(sample.training.documents.take(rows), members, np.arange(len(rows)))
+    return float(holds(members, guesses).mean()), category_sizes(members).max() / len(rows)
 
 
 def _beats_chance(accuracy: float, chance: float) -> bool:

@@ -1,12 +1,15 @@
 """Comparing a refitted model with the one that it would replace."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.stats import binom
 
+from driftcat.features.members import lists_of
 from driftcat.methods.contract import Fit
 from driftcat.model.period_model import PeriodModel
 from driftcat.store.runs import ModelRecord
@@ -24,33 +27,37 @@ FEWEST_COMPARED, MOST_COMPARED = 20, 1_000
 
 @dataclass(frozen=True)
 class Comparison:
-    """Which of some labels each model gets right."""
+    """How well each model does on each of some articles: the F1 of its categories, which for one is 0 or 1."""
 
-    new_is_right: np.ndarray
-    old_is_right: np.ndarray
+    new: np.ndarray
+    old: np.ndarray
 
     def is_clearly_worse(self, least_loss: float = LEAST_LOSS) -> bool:
-        """A one-sided sign test on the articles that only one of the two gets right."""
-        new, old = self.new_is_right, self.old_is_right
-        losses, wins = np.sum(old & ~new), np.sum(new & ~old)
-        return bool(losses - wins > least_loss * len(new) and binom.cdf(wins, wins + losses, 0.5) < SIGNIFICANCE)
+        """A one-sided sign test on the articles that one of the two does better on."""
+        losses, wins = np.sum(self.new < self.old), np.sum(self.new > self.old)
+        is_large = np.sum(self.old - self.new) > least_loss * len(self.new)
+        return bool(is_large and binom.cdf(wins, wins + losses, 0.5) < SIGNIFICANCE)
 
     def __str__(self) -> str:
-        return f"from {self.old_is_right.mean():.0%} to {self.new_is_right.mean():.0%} of {len(self.new_is_right):,}"
+        return f"from {self.old.mean():.0%} to {self.new.mean():.0%} of {len(self.new):,}"
 
 
 class ModelCheck:
-    """`record`, `old` and `old_held_out` are of the model that has scored the fit's years until now."""
+    """`record`, `old` and `old_held_out` are of the model that has scored the fit's years until now.
+
+    An article's labels and guesses are sets of names, and None stands for no guess.
+    """
 
     def __init__(
         self, fit: Fit, sample: Sample, record: ModelRecord, old: PeriodModel, old_held_out: list[dict[str, Any]]
     ) -> None:
         self._fit, self._sample, self._record, self._old = fit, sample, record, old
-        self._labels = sample.names(sample.training.labels)
+        self._labels = _sets(sample.training.members, sample.training.categories)
         self._new_guesses = np.full(len(self._labels), None, object)
-        self._new_guesses[fit.held_out.rows] = sample.names(fit.held_out.labels)
+        self._new_guesses[fit.held_out.rows] = _sets(fit.held_out.given, sample.training.categories)
 
-        stored = pd.DataFrame(old_held_out, columns=["id", "label", "guess"])
+        as_sets = [(row["id"], frozenset(row["labels"]), frozenset(row["guesses"]) or None) for row in old_held_out]
+        stored = pd.DataFrame(as_sets, columns=["id", "label", "guess"])
         stored["row"] = pd.Index(sample.origins.id).get_indexer(stored.id)
         self._stored = stored[(stored.row >= 0) & fit.model.period.holds(sample.training.years[stored.row])]
 
@@ -65,7 +72,7 @@ class ModelCheck:
         new[replaced] = self._guesses(self._fit.model, rows[replaced])
         compared = replaced | ((now == labels) & pd.notna(new))
         own = self._compare(labels[compared], new[compared], old[compared])
-        if len(own.new_is_right) >= FEWEST_COMPARED:
+        if len(own.new) >= FEWEST_COMPARED:
             return own if own.is_clearly_worse(HARMFUL_LOSS) else None
 
         training = self._sample.training
@@ -87,11 +94,25 @@ class ModelCheck:
         return comparison if comparison.is_clearly_worse() else None
 
     def _guesses(self, model: PeriodModel, rows: np.ndarray) -> np.ndarray:
-        return self._sample.classified(model, rows)[0] if len(rows) else np.zeros(0, object)
+        if not len(rows):
+            return np.zeros(0, object)
+        return _sets(model.given(self._sample.training.documents.take(rows).compacted()), model.categories)
 
     def _compare(self, labels: np.ndarray, new: np.ndarray, old: np.ndarray) -> Comparison:
         """Labels from before a category came or went say nothing about it."""
-        added = set(self._fit.model.categories) - set(self._old.categories)
-        is_kept, guesses_added = pd.Index(labels).isin(self._fit.model.categories), pd.Index(new).isin(added)
-        usable = is_kept & (~guesses_added | (new == labels))
-        return Comparison((new == labels)[usable], (old == labels)[usable])
+        categories = frozenset(self._fit.model.categories)
+        added, scores = categories - set(self._old.categories), []
+        for label, new_guess, old_guess in zip(labels, new, old, strict=True):
+            truth, guess = label & categories, new_guess or frozenset()
+            if truth and (guess & added) <= truth:
+                scores.append((_f1(truth, guess), _f1(truth, old_guess or frozenset())))
+        return Comparison(*np.reshape(scores, (-1, 2)).T)
+
+
+def _sets(matrix: sparse.csr_array, categories: Sequence[str]) -> np.ndarray:
+    names, _ = lists_of(matrix, categories)
+    return np.fromiter((frozenset(row) or None for row in names.to_pylist()), object, len(names))
+
+
+def _f1(truth: frozenset[str], guess: frozenset[str]) -> float:
+    return 2 * len(truth & guess) / (len(truth) + len(guess))

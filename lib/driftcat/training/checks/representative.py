@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
+from driftcat.features.members import category_sizes, holds
 from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.contract import TrainingSet
 from driftcat.methods.periods import WELL_LABELLED
@@ -68,7 +70,7 @@ def _follows_the_model(sample: Sample, group: np.ndarray, seldom: float) -> bool
     origins = sample.origins.iloc[group]
     known = (origins.published.notna() & origins.published_confidence.notna()).to_numpy()
     confidence = origins.published_confidence.to_numpy(float)[known]
-    agreed = np.sum(origins.published.to_numpy()[known] == sample.names(sample.training.labels[group[known]]))
+    agreed = holds(sample.training.members[group[known]], sample.positions(origins.published[known])).sum()
     expected, spread = confidence.sum(), np.sqrt(confidence @ (1 - confidence))
     if agreed < HARDLY_EVER * expected:
         return True
@@ -88,13 +90,14 @@ class _CategoryMix:
 
     def is_narrow(self, group: np.ndarray) -> bool:
         """Labels picked by quota are not narrow: within each category they are a random sample."""
-        counts = np.bincount(self._training.labels[group], minlength=len(self._training.categories))
+        members = self._training.members[group]
+        counts = category_sizes(members)
         shares, even_share = counts / len(group), 1 / len(counts)
         if shares.min() >= LACKING * even_share:
             return False
         lacking = shares < LACKING * np.minimum(self._guessed_shares, even_share)
         # Good and Turing's estimate of what a random sample of this size misses.
-        missed_by_chance = np.sum(counts == 1) / len(group)
+        missed_by_chance = np.mean(members @ (counts == 1))
         return bool(self._guessed_shares[lacking].sum() > NARROW + missed_by_chance)
 
     @cached_property
@@ -103,17 +106,19 @@ class _CategoryMix:
         training = self._training
         distances = self._period.distance(training.years)
         nearest_first = np.argsort(distances, kind="stable")
-        is_doubted, labels = np.isin(nearest_first, self._doubted), training.labels[nearest_first]
-        teachers = []
-        for category in range(len(training.categories)):
-            others = nearest_first[(labels == category) & ~is_doubted]
-            teachers.append(
-                (others if len(others) >= FEWEST_TEACHERS else nearest_first[labels == category])[:TEACHERS]
-            )
+        is_doubted = np.isin(nearest_first, self._doubted)
+        # By category, and in each the nearest first.
+        categories, places = training.members[nearest_first].T.tocsr().nonzero()
+        has_others = np.bincount(categories, ~is_doubted[places]) >= FEWEST_TEACHERS
+        may_teach = ~(is_doubted[places] & has_others[categories])
+        categories, places = categories[may_teach], places[may_teach]
+        teaches = np.arange(len(categories)) - np.searchsorted(categories, categories) < TEACHERS
+        teachers = nearest_first[places[teaches]]
         # A period with next to no articles borrows its neighbours'.
         own = np.sum(distances == 0)
         guessed = nearest_first[: MOST_GUESSED if own < FEWEST_GUESSED else min(own, MOST_GUESSED)]
-        rows = np.union1d(guessed, np.concatenate(teachers))
-        taught = np.where(np.isin(rows, np.concatenate(teachers)), training.labels[rows], -1)
-        guesses = nearest_centroid(training.documents.take(rows), taught)[np.isin(rows, guessed)]
+        rows = np.union1d(guessed, teachers)
+        entries = np.searchsorted(rows, teachers), categories[teaches]
+        taught = sparse.csr_array((teaches[teaches], entries), shape=(len(rows), len(training.categories)))
+        guesses = nearest_centroid(training.documents.take(rows), taught, np.searchsorted(rows, guessed))
         return np.bincount(guesses, minlength=len(training.categories)) / len(guesses)
