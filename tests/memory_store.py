@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from driftcat.evaluation.harness import TokenisedArchive
+from driftcat.features.members import lists_of, members_of
+from driftcat.learners.decisions import leaders
 from driftcat.methods import method_named
 from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
 from driftcat.methods.inline import InlineCluster
@@ -24,11 +26,11 @@ class MemoryStore:
     def __init__(self, documents, years, settings=None):
         self.documents, self.years, self.settings = documents, np.asarray(years), settings or Settings()
         self.run, self.arrived_in = Run(0, ""), np.zeros(len(years), int)
-        self.labels = pd.DataFrame(None, range(len(years)), ["category", *Sample.COLUMNS], object)
+        self.labels = pd.DataFrame(None, range(len(years)), ["category", "categories", *Sample.COLUMNS], object)
         self._models, self._held_out = {}, {}
 
     def night(self, articles=(), files=None, picked_by=None, accept=False, full=False):
-        """`files` maps a file's name to its labels by id, and `picked_by` marks ids as a sheet does."""
+        """`files` maps a file's name to its labels by id, each a name or a list, and `picked_by` marks ids as a sheet does."""
         self.run = self.run.successor("reindex")
         for source, labels in (files or {}).items():
             self._take_labels(source, labels, picked_by or {})
@@ -48,15 +50,17 @@ class MemoryStore:
         return categories, confidence
 
     def _take_labels(self, source, labels, picked_by):
-        ids = np.fromiter(labels, int)
-        ids = ids[self.labels.category.to_numpy()[ids] != np.array(list(labels.values()), object)]
+        labels = {i: (label,) if isinstance(label, str) else tuple(sorted(label)) for i, label in labels.items()}
+        stored = self.labels.categories.to_numpy()
+        ids = np.array([article for article in labels if stored[article] != labels[article]], int)
         predicted = ids[(self.arrived_in[ids] > 0) & self.labels.category.isna().to_numpy()[ids]]
         if len(predicted):
             self.labels.loc[predicted, "published"], self.labels.loc[predicted, "published_confidence"] = self.predict(
                 predicted
             )
         self.labels.loc[ids, ["run", "source"]] = self.run.run, source
-        self.labels.loc[ids, "category"] = [labels[article] for article in ids]
+        self.labels.loc[ids, "category"] = [labels[article][0] for article in ids]
+        self.labels.loc[ids, "categories"] = pd.Series([labels[article] for article in ids], ids, object)
         self.labels.loc[ids, "picked_by"] = [picked_by.get(article) for article in ids]
 
     def _in_batches(self, batches):
@@ -68,15 +72,17 @@ class MemoryStore:
             [self.years[stored], self.arrived_in[stored]]
         )
         held_back = np.where(self._in_batches(held_back_reasons(self.run)), labels.source, None)
-        groups = Counter(
-            zip(self.years.tolist(), labels.run, labels.category, labels.picked_by.notna(), held_back, strict=True)
-        )
+        sizes, further = Counter(), Counter()
+        rows = zip(labels.categories, self.years.tolist(), labels.run, labels.picked_by.notna(), held_back, strict=True)
+        for names, *alike in rows:
+            groups = [(name, *alike) for name in names] if isinstance(names, tuple) else []
+            sizes.update(groups)
+            further.update(groups[1:])
         return ArchiveCounts(
             [ArticleGroup(int(year), int(run), len(terms), terms.sum()) for (year, run), terms in articles],
             [
-                LabelGroup(year, run, size, name, name, asked_for, source)
-                for (year, run, name, asked_for, source), size in groups.items()
-                if pd.notna(name)
+                LabelGroup(year, run, size, name, name, asked_for, source, further[name, year, run, asked_for, source])
+                for (name, year, run, asked_for, source), size in sizes.items()
             ],
         )
 
@@ -85,9 +91,11 @@ class MemoryStore:
 
     def sample(self, archive, periods):
         ids = np.flatnonzero(self.arrived_in)
-        is_usable = self.labels.category.isin(archive.categories) & ~self._in_batches(held_back_reasons(self.run))
-        labels = self.labels.where(is_usable, axis=0).iloc[ids].assign(id=ids, year=self.years[ids])
-        positions = pd.Index(archive.categories).get_indexer(labels.category)
+        lists = pa.array(self.labels.categories, pa.list_(pa.string()))
+        members = members_of(lists, archive.categories)
+        is_usable = (np.diff(members.indptr) > 0) & ~self._in_batches(held_back_reasons(self.run))
+        labels = self.labels.where(pd.Series(is_usable), axis=0).iloc[ids].assign(id=ids, year=self.years[ids])
+        positions = np.where(is_usable, leaders(members.astype(float))[0], -1)[ids]
         asked_for = labels.picked_by.notna().to_numpy()
         stored = TokenisedArchive(
             self.documents.take(ids), self.years[ids], positions, archive.categories, asked_for, ids
@@ -98,6 +106,7 @@ class MemoryStore:
             training.documents,
             archive.categories,
             training.counts,
+            bool(self.settings.categories.multi_label),
         )
 
     def fit(self, sample, periods):
@@ -119,5 +128,7 @@ class MemoryStore:
         for fit in fits:
             rows, period = fit.held_out.rows, fit.model.period
             names = {"label": sample.names(sample.training.labels[rows]), "guess": sample.names(fit.held_out.labels)}
+            for column, matrix in (("labels", sample.training.members[rows]), ("guesses", fit.held_out.given)):
+                names[column] = lists_of(matrix, sample.training.categories)[0].to_pylist()
             self._models[period] = fit.model
             self._held_out[period] = sample.origins.iloc[rows][["id"]].assign(**names).to_dict("records")

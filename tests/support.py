@@ -38,6 +38,17 @@ def new_articles(count, prefix="new", **fields):
     return [article | {"id": f"{prefix}-{i}", "category": None} | fields for i, article in enumerate(made)]
 
 
+def with_lists(articles):
+    """Every other article also takes the text and the category of the one before it, if both are labelled."""
+    made = []
+    for place, article in enumerate(articles):
+        parts = articles[place - place % 2 : place + 1]
+        parts = parts if all(part["category"] for part in parts) else [article]
+        text, names = " ".join(part["text"] for part in parts), [part["category"] for part in parts]
+        made.append(article | {"text": text, "category": list(filter(None, names))})
+    return made
+
+
 def published(folder):
     store = Store(str(folder), start_spark)
     return Snapshot(store, store.last_run())
@@ -74,7 +85,7 @@ def contents(folder):
     """What two stores must share to be the same to a user."""
     return {
         "articles": by_id(folder, "articles", "date", "title", "text", "tokens"),
-        "labels": {article: label for article, label in by_id(folder, "labels", "category").items() if label},
+        "labels": {article: label for article, label in by_id(folder, "labels", "categories").items() if label},
         "predictions": by_id(folder, "predictions", "date", "category", "confidence", "model"),
         "counts": counts(folder),
     }
@@ -86,6 +97,6 @@ def assert_consistent(folder):
     recount = Counter()
     for article, label in stored["labels"].items():
         date, *_, tokens = stored["articles"][article]
-        recount.update((term, label, int(date[:4])) for term in set(tokens.split()))
+        recount.update((term, name, int(date[:4])) for term in set(tokens.split()) for name in label)
     assert stored["counts"] == recount
     assert stored["predictions"].keys() == stored["articles"].keys() - stored["labels"].keys()

@@ -6,8 +6,12 @@ from documented_store import DocumentedStore, Record, random_records
 from driftcat.ingest.rules import Revision, winners
 
 
+def listed(category):
+    return category.split("+") if category else None
+
+
 def revision(record, position=0):
-    return Revision(bool(record.text), bool(record.category), record.category, record.updated_at, "feed", position)
+    return Revision(bool(record.text), bool(record.category), listed(record.category), record.updated_at, "feed", position)
 
 
 def feed(category, day=None):
@@ -22,9 +26,9 @@ def label_after(nights):
     label, earlier = None, []
     for records in nights:
         arriving = [revision(record, position) for position, record in enumerate(records)]
-        label = getattr(winners(arriving, earlier, label).label, "category", label)
+        label = getattr(winners(arriving, earlier, label).label, "categories", label)
         earlier += arriving
-    return label
+    return "+".join(label)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +40,8 @@ def label_after(nights):
         ([feed("politics", 1), feed("politics", 3), correction("society", 2)], "society"),
         ([feed("politics", 1), correction("society", 2), feed("sports", 3)], "sports"),
         ([feed("politics", 1), feed("sports", 2), feed("politics", 3)], "politics"),
+        ([feed("art+law", 1), correction("art", 2), feed("Law+art", 3)], "art"),
+        ([feed("art+law", 1), correction("art", 2), feed("law", 3)], "law"),
         ([feed("politics", 2), correction("society", 1)], "politics"),
     ],
 )
@@ -55,8 +61,8 @@ def test_random_nights_agree_with_the_documented_rules(seed):
         for key in ids:
             arriving = [revision(r, at) for at, r in enumerate(records) if r.id == key and r not in before.taken]
             earlier = [revision(record) for record in before.taken if record.id == key]
-            text, label, _ = winners(arriving, earlier, before.labels.get(key))
+            text, label, _ = winners(arriving, earlier, listed(before.labels.get(key)))
             assert documented.now.texts[key] == (records[text.position].text if text else before.texts[key])
             assert documented.now.labels.get(key, "(none)") == (
-                label.category if label else before.labels.get(key, "(none)")
+                label.categories[0] if label else before.labels.get(key, "(none)")
             )

@@ -63,7 +63,13 @@ class TermCounts:
 
     @classmethod
     def _summed(
-        cls, terms: pa.Array, categories: np.ndarray, years: np.ndarray, sizes: np.ndarray, matrix: sparse.csr_array, rows: np.ndarray
+        cls,
+        terms: pa.Array,
+        categories: np.ndarray,
+        years: np.ndarray,
+        sizes: np.ndarray,
+        matrix: sparse.csr_array,
+        rows: np.ndarray,
     ) -> Self:
         """Each of the matrix's `rows` is added to the cell of its category and year."""
         span = int(years.max(initial=0)) + 1

@@ -7,7 +7,14 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import MOST_NAMED, InputError, named
 from driftcat.ingest.file_history import FileHistory, State
-from driftcat.ingest.label_checks import disallowed, object_to_one_off_labels, object_to_too_many_categories, reject_categories, reject_lists, reject_unknown_ids
+from driftcat.ingest.label_checks import (
+    disallowed,
+    object_to_one_off_labels,
+    object_to_too_many_categories,
+    reject_categories,
+    reject_lists,
+    reject_unknown_ids,
+)
 from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, reject_joined_labels
 from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import from_sources, is_kind, rejects, screen, with_hashes

@@ -10,6 +10,7 @@ from driftcat.ingest.screening import first_among, is_kind, unwanted_where
 from driftcat.ingest.sources import Source, written_labels
 from driftcat.readers.categories import SEEMS_SEVERAL, NamesInUse, category_key
 from driftcat.readers.records import Kind
+from driftcat.runtime.releases import to_arrow
 from driftcat.settings import Settings
 from driftcat.store.writing.transaction import Transaction
 
@@ -25,7 +26,7 @@ def refuse_mistaken_ids(working: Transaction, records: DataFrame) -> DataFrame:
     )
     may_label_either = is_kind(Kind.LABEL) & F.col("other_text").isNotNull()
     mistaken = doubtful.join(first, "id").join(second, "other_id", "left").where(is_unrelated | may_label_either)
-    rows = mistaken.groupBy("source").agg(F.min("row").alias("row")).toArrow()["row"].to_pylist()
+    rows = to_arrow(mistaken.groupBy("source").agg(F.min("row").alias("row")))["row"].to_pylist()
     if not rows:
         return records
     return records.withColumn("kind", F.when(F.col("row").isin(rows), str(Kind.REFUSAL)).otherwise(F.col("kind")))

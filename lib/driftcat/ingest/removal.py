@@ -6,6 +6,7 @@ from pyspark.sql import functions as F
 from driftcat.ingest.revisions import for_ids
 from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.executors import check_executors
+from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import update_predictions
 from driftcat.store.schemas import VERSIONED, columns
@@ -57,7 +58,7 @@ def _had_other_texts(working: Transaction, ids: DataFrame) -> bool:
 
 
 def _models_know_any(working: Transaction, terms: DataFrame) -> bool:
-    wanted = set(terms.toArrow()["term"].to_pylist())
+    wanted = set(to_arrow(terms)["term"].to_pylist())
     models = (PeriodModel.from_bytes(row["model"]) for row in (working.rows("models") if wanted else []))
     return any(wanted.intersection(model.vectoriser.terms.to_pylist()) for model in models)
 

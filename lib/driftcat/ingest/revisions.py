@@ -12,6 +12,7 @@ from pyspark.sql.types import StructType
 from driftcat.ingest.rules import Revision, winners
 from driftcat.ingest.screening import is_kind
 from driftcat.readers.records import CLEAR_LABEL, Kind
+from driftcat.runtime.executors import map_in_arrow
 from driftcat.store.snapshot import Snapshot
 
 REMEMBERED = ["has_text", "has_label", "categories", "updated_at"]
@@ -127,7 +128,7 @@ def _with_stored_state(state: DataFrame, records: DataFrame, stored: Snapshot) -
 
 def _with_winners(state: DataFrame) -> DataFrame:
     schema = StructType(list(state.schema)).add("text", "integer").add("label", "integer")
-    judged = state.mapInArrow(_find_winners, schema.add("keeps_correction", "boolean"))
+    judged = map_in_arrow(state, _find_winners, schema.add("keeps_correction", "boolean"))
     text, label = (F.get("arriving", name) for name in ("text", "label"))
     return judged.withColumns({"text": F.when(text["has_text"], text), "label": F.when(label["has_label"], label)})
 

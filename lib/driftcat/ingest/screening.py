@@ -9,6 +9,7 @@ from driftcat.errors import InputError
 from driftcat.ingest.sources import RecordGroup, Source, record_counts, set_aside_messages, sources_of, warning_messages
 from driftcat.readers.categories import MAX_CATEGORIES, too_many_categories
 from driftcat.readers.records import Kind
+from driftcat.runtime.releases import to_arrow
 from driftcat.store.categories import translated_list
 
 __all__ = ["Source", "record_counts", "set_aside_messages", "warning_messages"]
@@ -36,7 +37,9 @@ def with_hashes(records: DataFrame) -> DataFrame:
 
 def rejected_where(records: DataFrame, condition: Column, reason: Column) -> DataFrame:
     """Turn the records that meet a condition into rejects."""
-    raw = F.to_json(F.struct("id", "date", F.col("categories").alias("category"), "title", "text")).substr(1, RAW_CHARACTERS)
+    raw = F.to_json(F.struct("id", "date", F.col("categories").alias("category"), "title", "text")).substr(
+        1, RAW_CHARACTERS
+    )
     becomes = {"kind": F.lit(str(Kind.REJECT)), "reason": reason, "raw": raw}
     return records.withColumns({name: F.when(condition, new).otherwise(F.col(name)) for name, new in becomes.items()})
 
@@ -68,11 +71,11 @@ def screen(records: DataFrame) -> dict[str, Source]:
         F.count_if(is_first & F.col("is_well_formed")).alias("well_formed"),
         F.sum("null_words").alias("null_words"),
     )
-    rows = groups.limit(UNCOUNTED_GROUPS + 1).toArrow()
+    rows = to_arrow(groups.limit(UNCOUNTED_GROUPS + 1))
     if len(rows) > UNCOUNTED_GROUPS:
         if (count := labels.select(F.lower("label")).dropna().distinct().count()) > MAX_CATEGORIES:
             raise InputError(f"The input has {too_many_categories(count)}")
-        rows = groups.toArrow()
+        rows = to_arrow(groups)
     return sources_of(map(RecordGroup._make, zip(*rows.to_pydict().values(), strict=True)))
 
 

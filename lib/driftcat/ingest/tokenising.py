@@ -6,6 +6,8 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StructType
 
+from driftcat.runtime.executors import map_in_arrow
+from driftcat.runtime.shipping import ship
 from driftcat.settings.text import TextSettings
 from driftcat.text.tokenizer import tokenizer_for
 from driftcat.text.user_dictionary import with_dictionary
@@ -14,7 +16,7 @@ from driftcat.text.user_dictionary import with_dictionary
 def with_tokens(articles: DataFrame, settings: TextSettings) -> DataFrame:
     """Add `tokens`, the stored form of `title` and `text`, and `length`, their number of terms."""
     path = settings.user_dictionary
-    dictionary = articles.sparkSession.sparkContext.broadcast(Path(path).read_bytes()) if path else None
+    dictionary = ship(articles.sparkSession, Path(path).read_bytes()) if path else None
 
     def tokenise(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         tokenizer = tokenizer_for(with_dictionary(settings, dictionary.value if dictionary else None))
@@ -23,7 +25,7 @@ def with_tokens(articles: DataFrame, settings: TextSettings) -> DataFrame:
             yield batch.append_column("tokens", tokens).append_column("length", _lengths(tokens))
 
     schema = StructType(list(articles.schema)).add("tokens", "string").add("length", "integer")
-    return articles.mapInArrow(tokenise, schema)
+    return map_in_arrow(articles, tokenise, schema)
 
 
 def _lengths(tokens: pa.Array) -> pa.Array:

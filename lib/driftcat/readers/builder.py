@@ -171,7 +171,9 @@ class RecordBuilder:
         if type(cell) is str and cell in self._categories:
             return self._categories[cell]
         null_words = Counter[str]()
-        names = CategoryColumn(self._settings, partial(self._opening_cells, column), null_words, layout.is_sheet).names(cell)
+        names = CategoryColumn(self._settings, partial(self._opening_cells, column), null_words, layout.is_sheet).names(
+            cell
+        )
         self._null_words_met.update(null_words)
         codes = (without_surrogates(self._code(name, column, "category")).strip() for name in names)
         by_key = {category_key(code): code for code in codes if code}

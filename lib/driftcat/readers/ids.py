@@ -16,6 +16,7 @@ from driftcat.readers.nesting import lifted
 from driftcat.readers.rows import BadFile, BadRecord, Row
 from driftcat.readers.values import plain_text, raw_text
 from driftcat.runtime.files import Files
+from driftcat.runtime.releases import to_arrow
 from driftcat.settings.reading import ReadSettings
 
 NO_ID_COLUMN = "it has no id column; name one 'id', set read.columns.id, or list one id on each line"
@@ -38,7 +39,7 @@ def _written_ids(spark: SparkSession, file: InputFile, settings: ReadSettings) -
         table = read_delta(spark, file)
         if not (column := layout_of(tuple(table.columns), settings.columns).id):
             raise BadFile(NO_ID_COLUMN)
-        return table.select(table[table.columns.index(column)]).toArrow().column(0).to_pylist()
+        return to_arrow(table.select(table[table.columns.index(column)])).column(0).to_pylist()
     source = RawFile(file.path, file.local or Files(spark).read(file.path, file.size), settings)
     suffix = format_suffix(file.path)
     if suffix in KNOWN_SUFFIXES and not _is_plain_list(source, suffix):

@@ -51,13 +51,13 @@ class CategorySettings(Section):
         description="Whether an article can have several categories. Unset, the first build decides: it can if one "
         "has. Changing it takes `--full`.",
     )
-    taxonomy: str | None = Field(
-        default=None, description="A file that gives each category's parent and display name."
-    )
+    taxonomy: str | None = Field(default=None, description="A file that gives each category's parent and display name.")
     rename: dict[str, str] = Field(
         default_factory=dict, description='Old names to new ones, as in `{ "World" = "International" }`.'
     )
-    ignore: tuple[str, ...] = Field(default=(), description="Labels to leave out. An article with no other counts as unlabelled.")
+    ignore: tuple[str, ...] = Field(
+        default=(), description="Labels to leave out. An article with no other counts as unlabelled."
+    )
     allowed: tuple[str, ...] = Field(
         default=(),
         description="If any are listed, an incoming record with another category is rejected. "

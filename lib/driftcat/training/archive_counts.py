@@ -6,6 +6,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, Batch, LabelGroup
+from driftcat.runtime.releases import to_arrow
 from driftcat.store.categories import stored_map, translation
 from driftcat.store.snapshot import Snapshot
 from driftcat.training.held_back import held_back_reasons
@@ -28,7 +29,7 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
         F.count("*") - F.count_if("is_repeat"), F.count_if(F.col("is_further") & ~F.col("is_repeat")), F.sum("terms")
     )
     mapping, archive = stored_map(snapshot), ArchiveCounts([], [])
-    rows = zip(*groups.toArrow().to_pydict().values(), strict=True)
+    rows = zip(*to_arrow(groups).to_pydict().values(), strict=True)
     for year, run, label, is_asked_for, source, size, further, terms in rows:
         if terms is None:
             category = mapping.get(label, label)

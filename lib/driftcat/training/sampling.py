@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.sample_shares import sample_shares
 from driftcat.model.period import Period
+from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.scoring.embeddings import with_embeddings
 from driftcat.store.categories import stored_map, translated, with_categories
 from driftcat.store.snapshot import Snapshot
@@ -23,7 +24,7 @@ def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period
     settings = snapshot.settings
     shares = sample_shares(archive, periods, settings.limits)
     cells = {"cell": [category or "" for category, _ in shares], "year": [year for _, year in shares]}
-    quotas = snapshot.spark.createDataFrame(pa.table(cells | {"share": np.fromiter(shares.values(), float)}))
+    quotas = from_arrow(snapshot.spark, pa.table(cells | {"share": np.fromiter(shares.values(), float)}))
     renamed, usable = stored_map(snapshot), set(archive.categories)
     labels = with_categories(
         snapshot.table("labels").where(~in_batches(held_back_reasons(snapshot.run))),
@@ -47,7 +48,7 @@ def sampled(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period
 def collect_sample(snapshot: Snapshot, archive: ArchiveCounts, periods: Sequence[Period]) -> pa.Table:
     """Sampled articles with their `tokens` and labels, ordered by a seeded hash of the id."""
     articles = as_models_see(snapshot.table("articles"), snapshot)
-    sample = articles.join(F.broadcast(sampled(snapshot, archive, periods)), "id").toArrow()
+    sample = to_arrow(articles.join(F.broadcast(sampled(snapshot, archive, periods)), "id"))
     # Rising draws would put the cells with the largest shares last.
     order = np.lexsort((sample["draw"].to_numpy(), sample["draw"].to_numpy() * 2.0**20 % 1))
     return sample.take(order)

@@ -14,6 +14,7 @@ from driftcat.methods.archive_counts import ArchiveCounts, Batch
 from driftcat.methods.contract import Fit
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
+from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.embeddings import encode_missing
 from driftcat.store.categories import category_map, people_labels
@@ -76,7 +77,7 @@ class SparkStore:
         return self._working.rows("held_out", "period", [str(period)])
 
     def record_published(self, rows: pd.DataFrame) -> None:
-        published = self._working.spark.createDataFrame(pa.Table.from_pandas(rows, preserve_index=False), PUBLISHED)
+        published = from_arrow(self._working.spark, pa.Table.from_pandas(rows, preserve_index=False), PUBLISHED)
         self._replace_published(published)
 
     def forget_published(self, batches: Collection[Batch]) -> None:

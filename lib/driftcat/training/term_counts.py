@@ -13,6 +13,8 @@ from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.features.members import members_of
 from driftcat.methods.archive_counts import ArchiveCounts
+from driftcat.runtime.executors import map_in_arrow
+from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.store.categories import stored_map, translated
 from driftcat.store.schemas import SCHEMAS
 from driftcat.store.snapshot import Snapshot
@@ -21,7 +23,7 @@ from driftcat.store.snapshot import Snapshot
 def count_terms(articles: DataFrame, labels: DataFrame) -> DataFrame:
     """Counts for the articles that have `categories` in `labels`, summed only within each batch."""
     labelled = articles.join(labels.select("id", "categories").where(F.size("categories") > 0), "id")
-    return labelled.select("tokens", "categories", "year").mapInArrow(_count_batches, SCHEMAS["counts"])
+    return map_in_arrow(labelled.select("tokens", "categories", "year"), _count_batches, SCHEMAS["counts"])
 
 
 def summed(counts: DataFrame) -> DataFrame:
@@ -45,18 +47,19 @@ def collect_counts(snapshot: Snapshot, archive: ArchiveCounts, without: DataFram
     category = translated("category", stored_map(snapshot))
     counts = counts.withColumn("category", category).where(F.col("category").isNotNull())
     totals = counts.groupBy("term").agg(F.sum("documents").alias("documents")).where(F.col("documents") > 0)
-    commonest = totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary).toArrow()
+    commonest = to_arrow(totals.orderBy(F.desc("documents"), "term").limit(limits.vocabulary))
     cells = sorted(archive.cells().items())
     entries = np.minimum(commonest["documents"].to_numpy(), len(cells)).cumsum()
     terms = commonest["term"][: np.searchsorted(entries, limits.count_entries, "right")].combine_chunks().sort()
 
     spark = snapshot.spark
-    columns = spark.createDataFrame(pa.table({"term": terms, "column": np.arange(len(terms), dtype=np.int32)}))
-    rows = spark.createDataFrame(
-        pa.Table.from_pylist([{"category": name, "year": year, "row": i} for i, ((name, year), _) in enumerate(cells)])
+    columns = from_arrow(spark, pa.table({"term": terms, "column": np.arange(len(terms), dtype=np.int32)}))
+    rows = from_arrow(
+        spark,
+        pa.Table.from_pylist([{"category": name, "year": year, "row": i} for i, ((name, year), _) in enumerate(cells)]),
     )
     placed = counts.join(F.broadcast(columns), "term").join(F.broadcast(rows), ["category", "year"])
-    found = placed.groupBy("row", "column").agg(F.sum("documents")).toArrow()
+    found = to_arrow(placed.groupBy("row", "column").agg(F.sum("documents")))
     row, column, documents = (array.to_numpy() for array in found.columns)
     matrix = sparse.csr_array((documents, (row, column)), shape=(len(cells), len(terms)))
     matrix.eliminate_zeros()
