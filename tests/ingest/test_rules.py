@@ -11,7 +11,9 @@ def listed(category):
 
 
 def revision(record, position=0):
-    return Revision(bool(record.text), bool(record.category), listed(record.category), record.updated_at, "feed", position)
+    return Revision(
+        bool(record.text), bool(record.category), listed(record.category), record.updated_at, "feed", position
+    )
 
 
 def feed(category, day=None):
