@@ -30,7 +30,7 @@ class MemoryStore:
         self._models, self._held_out = {}, {}
 
     def night(self, articles=(), files=None, picked_by=None, accept=False, full=False):
-        """`files` maps a file's name to its labels by id, each a name or a list, and `picked_by` marks ids as a sheet does."""
+        """`files` maps a file's name to its labels (names or lists) by id. `picked_by` marks ids as a sheet does."""
         self.run = self.run.successor("reindex")
         for source, labels in (files or {}).items():
             self._take_labels(source, labels, picked_by or {})

@@ -71,5 +71,5 @@ def test_undone_records_are_passed_over_and_named_until_they_are_retaken(store, 
     after = contents(store)
     assert after["articles"].keys() - before["articles"].keys() == {"appended-0", "good-0", "good-1"}
     assert before["articles"].items() < after["articles"].items()
-    assert after["labels"]["good-0"] == "sports"
+    assert after["labels"]["good-0"] == ["sports"]
     assert "no run 99" in driftcat("rollback", "--to", 99, "--store", store, exits=2).stderr

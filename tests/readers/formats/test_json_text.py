@@ -51,10 +51,14 @@ def test_numbers_stay_as_written(read, form):
     assert (record["id"], record["category"]) == ("123456789012345678901234567890", "1.10")
 
 
-def test_nan_is_no_category_and_several_categories_are_rejected(read):
+def test_nan_is_no_category_and_a_list_gives_several(read):
     rows = [ROWS[1] | {"category": category} for category in (float("nan"), ["a"], ["a", "b"])]
     records = read("a.jsonl", "\n".join(map(json.dumps, rows)))
-    assert [(r["kind"], r["category"]) for r in records] == [("article", None), ("article", "a"), ("reject", None)]
+    assert [(r["kind"], r["categories"]) for r in records] == [
+        ("article", None),
+        ("article", ["a"]),
+        ("article", ["a", "b"]),
+    ]
 
 
 def test_wherever_a_file_is_cut_each_line_is_read_once():

@@ -35,7 +35,7 @@ class Comparison:
     def is_clearly_worse(self, least_loss: float = LEAST_LOSS) -> bool:
         """A one-sided sign test on the articles that one of the two does better on."""
         losses, wins = np.sum(self.new < self.old), np.sum(self.new > self.old)
-        is_large = np.sum(self.old - self.new) > least_loss * len(self.new)
+        is_large = self.old.sum() - self.new.sum() > least_loss * len(self.new)
         return bool(is_large and binom.cdf(wins, wins + losses, 0.5) < SIGNIFICANCE)
 
     def __str__(self) -> str:
