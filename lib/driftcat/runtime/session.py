@@ -1,5 +1,6 @@
 """Starting Spark with Delta, or joining the JVM that spark-submit started."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from driftcat.errors import SetupError
-from driftcat.runtime import delta
+from driftcat.runtime import class_archive, delta
 from driftcat.runtime.jars import delta_jars
 from driftcat.runtime.java import check_java, find_java
 from driftcat.runtime.releases import OLDEST_DELTA, Release, is_connect, numbers, release_of
@@ -119,13 +120,16 @@ def _scala_object(name: str) -> Any:
 
 
 def _launch_jvm(settings: SparkSettings, verbose: bool) -> None:
-    check_java(find_java().version, release_of(pyspark.__version__, has_own_delta=True))
+    java = find_java()
+    check_java(java.version, release_of(pyspark.__version__, has_own_delta=True))
     conf = SparkConf(loadDefaults=False).setMaster(settings.master).setAppName("driftcat")
     if settings.master.startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         conf.set("spark.python.daemon.module", "driftcat.runtime.daemon")
     conf.set("spark.driver.memory", settings.driver_memory)
-    conf.set("spark.driver.extraJavaOptions", " ".join(JVM_OPTIONS))
+    classes = class_archive.folder_for(java, [*JVM_OPTIONS, settings.driver_memory])
+    options = [*JVM_OPTIONS, *(class_archive.jvm_options(classes) if classes else ())]
+    conf.set("spark.driver.extraJavaOptions", " ".join(options))
     # Failures reach Python as exceptions, so nothing is lost with the JVM's own output.
     output = None if verbose else subprocess.DEVNULL
     try:
@@ -133,6 +137,8 @@ def _launch_jvm(settings: SparkSettings, verbose: bool) -> None:
     except PySparkRuntimeError as error:
         raise SetupError("Spark did not start. Check the [spark] settings; --verbose shows its own words.") from error
     SparkContext._ensure_initialized(gateway=gateway)
+    if classes:
+        atexit.register(class_archive.save, gateway, classes)
 
 
 def _log_only_errors(conf: SparkConf) -> None:
