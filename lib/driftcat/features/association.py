@@ -7,8 +7,10 @@ The counts are floats, since the products overflow 64-bit integers on a real arc
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 Statistic = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+CATEGORIES_AT_ONCE = 256
 
 
 def chi_square(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.ndarray:
@@ -34,3 +36,19 @@ STATISTICS: dict[str, Statistic] = {
     "mutual-information": mutual_information,
     "information-gain": information_gain,
 }
+
+
+def strongest_association(present: sparse.csr_array, members: sparse.csr_array) -> np.ndarray:
+    """Each term's highest chi-square with a category that it favours, from articles by terms and by categories."""
+    labelled = np.diff(members.indptr) > 0
+    holders, total = labelled @ present, labelled.sum()
+    by_category, strongest = members.T.tocsr().astype(np.float32), np.zeros(present.shape[1])
+    for first in range(0, members.shape[1], CATEGORIES_AT_ONCE):
+        block = by_category[first : first + CATEGORIES_AT_ONCE]
+        counts = (block @ present).tocoo()
+        a = counts.data.astype(float)
+        b, c = holders[counts.col] - a, np.diff(block.indptr)[counts.row] - a
+        d = total - a - b - c
+        favoured = a * d > b * c
+        np.maximum.at(strongest, counts.col[favoured], chi_square(*(cell[favoured] for cell in (a, b, c, d))))
+    return strongest

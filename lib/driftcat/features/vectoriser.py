@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from driftcat.features.association import strongest_association
 from driftcat.features.counts import commonest_of
 from driftcat.features.documents import Documents
 
@@ -20,6 +21,8 @@ from driftcat.features.documents import Documents
 OPENING_TERMS = 12
 # The lengths of a row's three parts, before the whole is scaled to 1: words, opening, pairs.
 PART_LENGTHS = np.array([1.0, 0.45, 0.5], np.float32)
+# When there are too many words, this share of their columns goes to those that best mark some category.
+TELLING_SHARE = 0.75
 _ROW_BITS = 11
 
 
@@ -37,12 +40,21 @@ class Vectoriser:
     extra_keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
-    def fit(cls, documents: Documents, most_columns: int) -> Self:
-        """TF-IDF over the commonest words, openings and pairs. Words may take up to half of the columns."""
-        holders = np.bincount(documents.frequencies().indices, minlength=len(documents.terms))
+    def fit(cls, documents: Documents, most_columns: int, members: sparse.csr_array | None = None) -> Self:
+        """TF-IDF over the commonest words, openings and pairs. Words may take up to half of the columns.
+
+        If they do not all fit, the articles' categories in `members` keep those that mark a category, however rare.
+        """
+        present = documents.frequencies().sign()
+        holders = np.bincount(present.indices, minlength=len(documents.terms))
         # In a handful of articles, words that occur once are most of what there is to go by.
         least = 2 if len(documents) >= 200 else 1
-        words = commonest_of(np.flatnonzero(holders >= least), holders, most_columns // 2)
+        candidates, ranks = np.flatnonzero(holders >= least), holders.copy()
+        if members is not None and len(candidates) > most_columns // 2:
+            strength = strongest_association(present, members)
+            telling = candidates[strength[candidates] > 0]
+            ranks[commonest_of(telling, strength, int(TELLING_SHARE * most_columns / 2))] = len(documents) + 1
+        words = commonest_of(candidates, ranks, most_columns // 2)
         columns = np.full(len(holders), -1)
         columns[words] = np.arange(len(words))
         found = [_runs(keys[keys >= len(words)]) for keys, _, _, _ in _entries(documents, columns, len(words), True)]

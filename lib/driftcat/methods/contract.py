@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
-from driftcat.learners.decisions import one_each
+from driftcat.learners.decisions import leaders, one_each
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
@@ -44,6 +44,8 @@ class TrainingSet:
     biased: np.ndarray | None = None
     members: sparse.csr_array = None
     multi_label: bool = False
+    # What people call each category, if that is not its name in `categories`.
+    display_names: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         labelled = self.labels >= 0
@@ -82,6 +84,10 @@ class Guesses:
     labels: np.ndarray
     confidence: np.ndarray
     given: sparse.csr_array = None
+
+    @classmethod
+    def of(cls, rows: np.ndarray, given: sparse.csr_array) -> Self:
+        return cls(rows, *leaders(given), given)
 
 
 @dataclass(frozen=True)

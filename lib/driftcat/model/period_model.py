@@ -1,7 +1,7 @@
 """One period's fitted model."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,7 @@ from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners import decisions
 from driftcat.learners.calibration import Calibration
+from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.migrations import FORMAT, current_packed_model
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.neighbour_scorer import NeighbourScorer
@@ -19,9 +20,10 @@ from driftcat.model.packing import pack, unpack
 from driftcat.model.period import Period
 from driftcat.model.scorer import LinearScorer, Scorer
 from driftcat.model.self_labelled import SelfLabelled
+from driftcat.model.sparse_scorer import SparseScorer
 
 NO_ANSWER = -1
-SCORERS: dict[str, type] = {LinearScorer.kind: LinearScorer, NeighbourScorer.kind: NeighbourScorer}
+SCORERS: dict[str, type] = {scorer.kind: scorer for scorer in (LinearScorer, NeighbourScorer, SparseScorer)}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class PeriodModel:
     categories: tuple[str, ...]
     vectoriser: Vectoriser
     scorer: Scorer
-    calibration: Calibration
+    calibration: Calibration | CategoryCalibration
     self_labelled: SelfLabelled | None = None
     embedding_scorer: EmbeddingScorer | None = None
     # The probability from which each category is given, if an article can have several.
@@ -42,9 +44,24 @@ class PeriodModel:
     def multi_label(self) -> bool:
         return self.thresholds is not None
 
+    def blocks(self, documents: Documents) -> Iterator[np.ndarray]:
+        """The probabilities of consecutive articles, a bounded number at a time, with zeros where there is no answer.
+
+        That is an article with no term that the model knows or, with an encoder, one with no term at all.
+        """
+        vectors = self.vectoriser.transform(documents)
+        answered = np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
+        for rows in decisions.row_batches(len(documents), len(self.categories)):
+            embeddings = None if documents.embeddings is None else documents.embeddings[rows]
+            yield self._probabilities(vectors[rows], embeddings) * answered[rows, None]
+
+    def gives(self, block: np.ndarray) -> np.ndarray:
+        """A mask of the categories that are given: each answer's likeliest, and any that reach their thresholds."""
+        return decisions.given(block, self.thresholds) & (block > 0)
+
     def given(self, documents: Documents) -> sparse.csr_array:
-        """The probabilities of the categories that each article is given: always the likeliest, if it has an answer."""
-        return self._kept(documents, lambda probabilities: decisions.given(probabilities, self.thresholds))
+        """The probabilities of the categories that each article is given."""
+        return self._kept(documents, self.gives)
 
     def likeliest(self, documents: Documents, top: int) -> sparse.csr_array:
         """Each article's `top` highest probabilities. On a tie the earlier category is kept."""
@@ -59,12 +76,8 @@ class PeriodModel:
         return self._probabilities(self.vectoriser.transform(documents), documents.embeddings)
 
     def answer_probabilities(self, documents: Documents) -> np.ndarray:
-        """As `probabilities`, with a row of zeros for an article that gets no answer.
-
-        That is one with no term that the model knows or, with an encoder, one with no term at all.
-        """
-        vectors = self.vectoriser.transform(documents)
-        return self._probabilities(vectors, documents.embeddings) * self._answered(documents, vectors)[:, None]
+        """All the `blocks` in one."""
+        return np.vstack(list(self.blocks(documents)))
 
     def classify(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         """Each article's category, by position, and the probability that it is right; or NO_ANSWER and 0."""
@@ -81,11 +94,11 @@ class PeriodModel:
         return sorted(totals.items(), key=lambda total: -total[1])
 
     def encoder_contribution(self, document: Documents, category: int) -> float | None:
-        """What one article's sentence vector adds to the category's score, beyond what it adds to them all."""
+        """What one article's sentence vector adds to the category's score. With one answer, less the mean."""
         if self.embedding_scorer is None:
             return None
         scores = self.embedding_scorer.scores(np.asarray(document.embeddings))[0]
-        return float(scores[category] - scores.mean())
+        return float(scores[category] - (0 if self.multi_label else scores.mean()))
 
     def to_bytes(self) -> bytes:
         return pack({"format": FORMAT, "kind": self.scorer.kind, "model": self})
@@ -99,23 +112,14 @@ class PeriodModel:
             tuple(model["categories"]),
             Vectoriser(**model["vectoriser"]),
             SCORERS[saved["kind"]](**model["scorer"]),
-            Calibration(**model["calibration"]),
+            (CategoryCalibration if "curve" in model["calibration"] else Calibration)(**model["calibration"]),
             SelfLabelled(**model["self_labelled"]) if model.get("self_labelled") else None,
             EmbeddingScorer(**model["embedding_scorer"]) if model.get("embedding_scorer") else None,
             model.get("thresholds"),
         )
 
     def _kept(self, documents: Documents, keep: Callable[[np.ndarray], np.ndarray]) -> sparse.csr_array:
-        vectors, parts = self.vectoriser.transform(documents), []
-        answered = self._answered(documents, vectors)
-        for rows in decisions.row_batches(len(documents), len(self.categories)):
-            embeddings = None if documents.embeddings is None else documents.embeddings[rows]
-            probabilities = self._probabilities(vectors[rows], embeddings)
-            parts.append(decisions.kept(probabilities, keep(probabilities) & answered[rows, None]))
-        return sparse.vstack(parts, format="csr")
-
-    def _answered(self, documents: Documents, vectors: sparse.csr_array) -> np.ndarray:
-        return np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
+        return sparse.vstack([decisions.kept(block, keep(block)) for block in self.blocks(documents)], format="csr")
 
     def _probabilities(self, vectors: sparse.csr_array, embeddings: np.ndarray | None) -> np.ndarray:
         shifts = self.self_labelled.shifts(vectors) if self.self_labelled else 0.0

@@ -33,3 +33,8 @@ class AdaptiveSettings(Section):
     max_weights: int = Field(
         default=8_000_000, ge=10_000, description="The most features times categories in a model, at 4 bytes each."
     )
+    blocks_above: NonNegativeInt = Field(
+        default=100,
+        description="With more categories than this they are trained in blocks, as they always are when an article "
+        "can have several.",
+    )

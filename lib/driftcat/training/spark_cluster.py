@@ -8,6 +8,8 @@ from pyspark.sql import DataFrame, SparkSession
 from scipy import sparse
 
 from driftcat.methods.contract import Item, Result, Shared, TopicJob
+from driftcat.runtime.executors import checked
+from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.runtime.threads import side_by_side
 
 
@@ -22,7 +24,7 @@ class SparkCluster:
     def map(self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]) -> list[Result]:
         if not items:
             return []
-        context = self.spark.sparkContext
+        context, task = self.spark.sparkContext, checked(self.spark, task)
         broadcast = context.broadcast(shared)
         try:
             # Enough slices to even out unequal items, without paying a task's overhead for each small one.
@@ -54,7 +56,7 @@ class SparkCluster:
         )
         try:
             topics = lda.fit(vectors).transform(vectors)
-            shares = topics.select(vector_to_array(topics["topicDistribution"])).toArrow()
+            shares = to_arrow(topics.select(vector_to_array(topics["topicDistribution"])))
         finally:
             vectors.unpersist()
         return shares.column(0).combine_chunks().flatten().to_numpy().reshape(-1, job.topics).copy()
@@ -78,6 +80,6 @@ class SparkCluster:
         )
         plain, typed = (StructType([StructField("features", kind)]) for kind in (VectorUDT.sqlType(), VectorUDT()))
         # One partition in a fixed order makes the topics the same on any cluster.
-        frame = self.spark.createDataFrame(pa.table({"features": vectors}), plain).coalesce(1)
+        frame = from_arrow(self.spark, pa.table({"features": vectors}), plain).coalesce(1)
         # Spark has no cast from that layout to a vector, but takes it as one from a Python worker.
         return frame.mapInArrow(lambda batches: batches, typed)

@@ -7,20 +7,30 @@ import numpy as np
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.fitting import Shared, fit_period
+from driftcat.methods.adaptive.per_category import fit_per_category
 from driftcat.methods.adaptive.target import Target
 from driftcat.methods.adaptive.topics import fit_topics
 from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 
+# Many categories need more columns than `max_columns`, or some would be left with no term of their own.
+COLUMNS_FOR_A_CATEGORY = 20
+
 
 def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Fit]:
-    """The periods share one vocabulary and one matrix, and each is fitted by one task."""
-    adaptive = settings.adaptive
-    columns = min(adaptive.max_columns, adaptive.max_weights // len(training.categories))
-    vectoriser = Vectoriser.fit(training.documents, columns)
+    """The periods share one vocabulary and one matrix, and each is fitted by one task or in blocks of categories."""
+    adaptive, categories = settings.adaptive, len(training.categories)
+    in_blocks = training.multi_label or categories > adaptive.blocks_above
+    if in_blocks:
+        columns = max(adaptive.max_columns, COLUMNS_FOR_A_CATEGORY * categories)
+    else:
+        columns = min(adaptive.max_columns, adaptive.max_weights // categories)
+    vectoriser = Vectoriser.fit(training.documents, columns, training.members)
     if not adaptive.word_pairs:
         vectoriser = Vectoriser(vectoriser.terms, vectoriser.weights[: len(vectoriser.terms)])
+    if in_blocks:
+        return fit_per_category(training, periods, settings, cluster, vectoriser)
     vectors = vectoriser.transform(training.documents)
     targets = [Target.of(training, period, np.diff(vectors.indptr) > 0) for period in periods]
     topics = fit_topics(training, targets, settings, cluster)

@@ -1,0 +1,17 @@
+"""Keeping only each category's largest weights."""
+
+import numpy as np
+from scipy import sparse
+
+
+def pruned(weights: sparse.csr_array, importance: np.ndarray, most: int) -> sparse.csr_array:
+    """At most so many of each row's stored values: the most important, and on a tie those stored first."""
+    keep = importance > 0
+    for start, end in zip(weights.indptr[:-1], weights.indptr[1:], strict=True):
+        if end - start > most:
+            own = importance[start:end]
+            least = np.partition(own, -most)[-most]
+            tied = own == least
+            keep[start:end] &= (own > least) | (tied & (tied.cumsum() <= most - np.sum(own > least)))
+    offsets = np.concatenate([[0], keep.cumsum()])[weights.indptr].astype(weights.indptr.dtype)
+    return sparse.csr_array((weights.data[keep], weights.indices[keep], offsets), shape=weights.shape)

@@ -1,0 +1,146 @@
+"""One task: the experts for a few categories of one period, with their scores for held-out and unlabelled articles."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from driftcat.learners.one_vs_rest import LANES, BlockSvm
+from driftcat.learners.pruning import pruned
+from driftcat.methods.adaptive.features import Features
+from driftcat.methods.adaptive.per_category.centres import Whitening
+from driftcat.methods.adaptive.per_category.plan import Plan, Stage
+from driftcat.model.embedding_scorer import EmbeddingScorer
+from driftcat.settings import Settings
+
+BASE_PASSES = 3
+# A category's own articles cost (all articles / its articles) to this power, against 1 for the others.
+POSITIVE_POWER = 0.3
+# A weight's prior variance: the least, and what it gains from its term's precision and from being in the name.
+LEAST_VARIANCE, PRECISION_VARIANCE, NAME_VARIANCE = 0.2, 4.0, 10.0
+# Added to a term's number of articles, and to its expected number in the category, so that chance counts for little.
+PRECISION_SMOOTHING, RATIO_SMOOTHING = 2.0, 0.3
+# Smaller SVM weights are dropped, and no category keeps more than this many of each expert's.
+LEAST_WEIGHT, MOST_WEIGHTS = 0.02, 5_000
+SCHEDULE = "nanN"
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What every task is sent. `members` and `names` have a row for each category."""
+
+    features: Features
+    members: sparse.csr_array
+    names: sparse.csr_array
+    whitening: Whitening | None
+    plans: list[Plan]
+    settings: Settings
+
+
+class TermExpert(NamedTuple):
+    # A row for each category.
+    weights: sparse.csr_array
+    intercepts: np.ndarray
+
+
+@dataclass(frozen=True)
+class BlockExperts:
+    terms: dict[str, TermExpert]
+    encoder: EmbeddingScorer | None
+
+    def scores(self, features: Features) -> dict[str, np.ndarray]:
+        scores = {
+            name: features.terms @ weights.T.toarray(order="C") + intercepts
+            for name, (weights, intercepts) in self.terms.items()
+        }
+        if self.encoder:
+            scores["encoder"] = self.encoder.scores(np.asarray(features.embeddings)).astype(np.float32)
+        return scores
+
+
+class Block(NamedTuple):
+    experts: BlockExperts
+    # Each expert's scores for the plan's held-out rows and then its unlabelled ones. No biased label went into them.
+    scores: dict[str, np.ndarray]
+
+
+def fit_block(shared: Shared, item: tuple[int, int]) -> Block:
+    position, first = item
+    plan, features = shared.plans[position], shared.features
+    learner = _Learner(shared, plan, slice(first, first + LANES))
+    base = learner.base()
+    scores = [learner.extended(base, stage)[1].scores(features[rows]) for stage, rows in plan.folds]
+    svm, experts = learner.extended(base, plan.unbiased)
+    scores.append(experts.scores(features[plan.unlabelled]))
+    if plan.corrected:
+        experts = _without_lift(learner.extended(svm, plan.corrected)[1], experts, features[plan.typical])
+    return Block(experts, {name: np.concatenate([part[name] for part in scores]) for name in scores[0]})
+
+
+def _without_lift(corrected: BlockExperts, unbiased: BlockExperts, typical: Features) -> BlockExperts:
+    """Corrections teach which articles belong to a category. What they add to all its scores is taken off."""
+    before, after = unbiased.scores(typical), corrected.scores(typical)
+    lifts = {name: np.median(after[name] - before[name], axis=0) for name in after}
+    terms = {name: TermExpert(weights, old - lifts[name]) for name, (weights, old) in corrected.terms.items()}
+    encoder = corrected.encoder and replace(
+        corrected.encoder, intercepts=corrected.encoder.intercepts - lifts["encoder"]
+    )
+    return BlockExperts(terms, encoder)
+
+
+class _Learner:
+    """No category's result depends on which others share its block."""
+
+    def __init__(self, shared: Shared, plan: Plan, categories: slice) -> None:
+        self.shared, self.plan, self.settings = shared, plan, shared.settings.adaptive
+        self.members, self.names = shared.members[categories], shared.names[categories]
+        self.positive, self.rng = self.members.T.toarray(order="C"), np.random.default_rng(shared.settings.seed)
+        self.rows = np.unique(self.members.indices)
+        self.present = shared.features.terms[self.rows].sign()
+        self.most_weights = max(1, min(MOST_WEIGHTS, self.settings.max_weights // shared.members.shape[0] // 2))
+
+    def base(self) -> BlockSvm:
+        start, stage = BlockSvm.start(self.shared.features.terms, self.positive), self.plan.base
+        return self._descend(start, stage, [stage.rows] * BASE_PASSES, *self._counts(stage))
+
+    def extended(self, earlier: BlockSvm, stage: Stage) -> tuple[BlockSvm, BlockExperts]:
+        """The added rows settle first, one pass lets the earlier ones give way, and the added ones come last."""
+        counts, expected = self._counts(stage)
+        passes = [stage.rows if kind == "a" else stage.added for kind in SCHEDULE]
+        svm = self._descend(earlier, stage, passes, counts, expected)
+        weights, intercepts = svm.weights(self.members.shape[0])
+        columns, categories = np.divmod(np.flatnonzero(np.abs(weights) >= LEAST_WEIGHT), weights.shape[1])
+        large = sparse.csr_array((weights[columns, categories], (categories, columns)), shape=counts.shape)
+        terms = {"svm": TermExpert(pruned(large, np.abs(large.data), self.most_weights), intercepts.copy())}
+        if self.settings.chi_square:
+            ratios = counts.copy()
+            ratios.data = np.log((counts.data + RATIO_SMOOTHING) / (expected + RATIO_SMOOTHING))
+            profiles = pruned(ratios, counts.data * ratios.data, self.most_weights)
+            terms["profile"] = TermExpert(profiles, np.zeros_like(intercepts))
+        whitening, embeddings = self.shared.whitening, self.shared.features.embeddings
+        encoder = whitening and whitening.scorer(np.asarray(embeddings), self._weighted(stage))
+        return svm, BlockExperts(terms, encoder)
+
+    def _descend(
+        self, svm: BlockSvm, stage: Stage, passes: list[np.ndarray], counts: sparse.csr_array, expected: np.ndarray
+    ) -> BlockSvm:
+        precisions = counts.copy()
+        precisions.data = np.maximum(counts.data - expected, 0) / (stage.holders[counts.indices] + PRECISION_SMOOTHING)
+        sizes = np.maximum(self.positive[stage.rows].sum(axis=0), 1)
+        factors = np.where(self.positive, (len(stage.rows) / sizes).astype(np.float32) ** POSITIVE_POWER, 1)
+        costs = self.settings.cost * self.plan.weights[:, None] * factors
+        order = np.concatenate([self.rng.permutation(rows) for rows in passes])
+        return svm.after(order, costs, LEAST_VARIANCE, PRECISION_VARIANCE * precisions + NAME_VARIANCE * self.names)
+
+    def _weighted(self, stage: Stage) -> sparse.csr_array:
+        weights = np.zeros_like(self.plan.weights)
+        weights[stage.rows] = self.plan.weights[stage.rows]
+        return self.members.multiply(weights).tocsr()
+
+    def _counts(self, stage: Stage) -> tuple[sparse.csr_array, np.ndarray]:
+        """The weight of each category's articles that hold each term, and for each what chance would give."""
+        members = self._weighted(stage)
+        counts = members[:, self.rows] @ self.present
+        shares = members.sum(axis=1) / (self.plan.weights[stage.rows].sum() or 1)
+        return counts, stage.holders[counts.indices] * np.repeat(shares, np.diff(counts.indptr))
