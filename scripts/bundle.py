@@ -68,6 +68,7 @@ def build(target: Path, jars: list[Jar], with_encoder: bool) -> None:
             shutil.copy(staged(jar, cache_folder() / "jars"), bundle / "jars")
         for name in ("jobs", "conf"):
             shutil.copytree(PROJECT / name, bundle / name, ignore=NO_LEFTOVERS)
+        shutil.copy(PROJECT / "scripts" / "submit", bundle)
         if target.exists():
             shutil.rmtree(target)
         bundle.rename(target)

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -25,12 +25,15 @@ from driftcat.commands.status import status
 from driftcat.errors import InputError, SetupError
 from driftcat.ingest.screening import set_aside_messages, warning_messages
 from driftcat.readers.inputs import Inputs, read_inputs
+from driftcat.runtime.executors import naming_odd_executors
 from driftcat.runtime.files import Files
 from driftcat.runtime.job_settings import job_settings
 from driftcat.runtime.locations import SCHEME
+from driftcat.runtime.releases import is_connect, is_frame
 from driftcat.runtime.session import check_session, start_spark
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, overrides_from_file, overrides_from_mapping, resolve
+from driftcat.store.connect import store_through_connect
 from driftcat.store.models import settings_for_predicting
 from driftcat.store.runs import Run
 from driftcat.store.snapshot import Snapshot
@@ -57,7 +60,10 @@ class Archive:
     def __init__(self, store: Location, spark: SparkSession | None = None, settings: SettingsGiven = None) -> None:
         self._overrides = _overrides(settings)
         self.spark = _session(spark, resolve(self._overrides))
-        self._store = Store(_qualified(store, self.spark), lambda: self.spark)
+        if is_connect(self.spark):
+            self._store = store_through_connect(_named(store), self.spark)
+        else:
+            self._store = Store(_qualified(store, self.spark), lambda: self.spark)
 
     def reindex(
         self, articles: Articles = (), *, full: bool = False, retake: bool = False, accept: bool = False
@@ -97,7 +103,7 @@ class Archive:
 
         The input is checked at once and read again for each action on the result, so cache one that is costly.
         """
-        with self._published() as snapshot:
+        with self._published(also_through_connect=True) as snapshot:
             settings = settings_for_predicting(snapshot, self._overrides)
             records = read_inputs(self.spark, _inputs(articles, self.spark), settings.read, skip=self._store.root)
             predicted = predict(records, snapshot, settings, top)
@@ -152,13 +158,13 @@ class Archive:
             export_model(snapshot, self._overrides, _qualified(output, self.spark))
 
     @contextmanager
-    def _opened(self) -> Iterator[Store]:
-        with job_settings(self.spark), self._store.explaining_damage():
+    def _opened(self, also_through_connect: bool = False) -> Iterator[Store]:
+        with _job(self.spark, also_through_connect), self._store.explaining_damage():
             yield self._store
 
     @contextmanager
-    def _published(self) -> Iterator[Snapshot]:
-        with self._opened() as store:
+    def _published(self, also_through_connect: bool = False) -> Iterator[Snapshot]:
+        with self._opened(also_through_connect) as store:
             yield Snapshot(store, store.last_run())
 
 
@@ -170,7 +176,7 @@ def evaluate(
 
     resolved = resolve(_overrides(settings))
     spark = _session(spark, resolved)
-    with job_settings(spark):
+    with _job(spark):
         evaluation = evaluate(spark, _inputs(articles, spark), os.fspath(output), resolved)
     _fail_on(evaluation.problems)
     return evaluation
@@ -205,19 +211,25 @@ def _overrides(settings: SettingsGiven) -> list[Override]:
 
 
 def _inputs(articles: Articles, spark: SparkSession) -> Inputs:
-    if isinstance(articles, DataFrame):
+    if is_frame(articles):
         return articles
+    if is_connect(spark):
+        raise InputError("Through Spark Connect, pass a DataFrame, such as spark.read.json(PATH), and not paths.")
     paths: Sequence[Any] = articles if isinstance(articles, list | tuple) else [articles]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise InputError("Pass a Spark DataFrame, or paths. spark.createDataFrame converts rows and pandas frames.")
     return [_qualified(path, spark) for path in paths]
 
 
-def _qualified(location: Location, spark: SparkSession) -> str:
-    """A bare path is on the session's default file system."""
+def _named(location: Location) -> str:
     if not (name := os.fspath(location)):
         raise InputError("A path is an empty string. Name a file or folder.")
-    if SCHEME.match(name):
+    return name
+
+
+def _qualified(location: Location, spark: SparkSession) -> str:
+    """A bare path is on the session's default file system."""
+    if SCHEME.match(name := _named(location)):
         return name
     # The JVM keeps the working folder that it started in, and a notebook may have moved on.
     files = Files(spark)
@@ -226,7 +238,13 @@ def _qualified(location: Location, spark: SparkSession) -> str:
 
 def _session(spark: SparkSession | None, settings: Settings) -> SparkSession:
     spark = spark or start_spark(settings.spark)
-    if not isinstance(spark, SparkSession):
-        raise SetupError("`spark` must be a classic SparkSession. driftcat cannot work through Spark Connect.")
-    check_session(spark)
+    if not is_connect(spark):
+        if not isinstance(spark, SparkSession):
+            raise SetupError(f"`spark` must be a SparkSession, and not {type(spark).__name__}.")
+        check_session(spark)
     return spark
+
+
+def _job(spark: SparkSession, also_through_connect: bool = False) -> AbstractContextManager[None]:
+    """A Connect session keeps its own settings, since a managed service refuses most others."""
+    return naming_odd_executors() if also_through_connect and is_connect(spark) else job_settings(spark)

@@ -17,6 +17,8 @@ import pyspark
 
 LOOPBACK = "127.0.0.1"
 SPARK_HOME = Path(pyspark.__file__).parent
+JAVA_HOME = os.environ.get("JAVA_HOME") or str(Path(shutil.which("java")).resolve().parents[1])
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC"
 # Only a hang should ever reach this, however busy the machine is.
 PATIENCE_SECONDS = 1200
 HTTP = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -142,8 +144,8 @@ class Cluster:
             "PATH": f"{self.python.parent}:{os.defpath}",
             "HOME": str(folder),
             "LANG": "C.UTF-8",
-            "JAVA_HOME": os.environ.get("JAVA_HOME") or str(Path(shutil.which("java")).resolve().parents[1]),
-            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC",
+            "JAVA_HOME": JAVA_HOME,
+            "JAVA_TOOL_OPTIONS": QUICK_JVM,
             "SPARK_HOME": str(SPARK_HOME),
             "SPARK_CONF_DIR": str(folder / "conf"),
             "SPARK_LOCAL_IP": LOOPBACK,

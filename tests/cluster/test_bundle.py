@@ -28,7 +28,7 @@ def test_the_environment_uses_nothing_from_where_it_was_built(bundle):
 
 def test_the_bundle_brings_no_spark(bundle):
     [packages] = {path.resolve() for path in bundle.glob("environment/lib/python*/site-packages")}
-    assert {path.name for path in packages.iterdir()} & {"delta", "pyspark", "py4j"} == {"delta"}
+    assert {path.name for path in packages.iterdir()} & {"numpy", "pyspark", "py4j"} == {"numpy"}
 
 
 @pytest.mark.parametrize("target", ["/usr/bin/python3", "../../python3"])

@@ -1,5 +1,8 @@
 """Small operations on any file system that Hadoop reaches."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +57,23 @@ class Files:
     def upload(self, local: Path, path: str) -> None:
         system, located = self.locate(path)
         system.copyFromLocalFile(False, True, self._path_class(f"file:{local.absolute()}"), located)
+
+    @contextmanager
+    def mirrored(self, folder: str) -> Iterator[Path]:
+        """A local copy of a folder, which may be new. What is written to it is sent back, after a failure too."""
+        system, located = self.locate(folder)
+        system.mkdirs(located)
+        with tempfile.TemporaryDirectory() as scratch:
+            local = Path(scratch, "copy")
+            system.copyToLocalFile(False, located, self._path_class(f"file:{local}"), True)
+            local.mkdir(exist_ok=True)
+            fetched = {path: path.stat().st_mtime_ns for path in local.rglob("*")}
+            try:
+                yield local
+            finally:
+                for path in local.rglob("*"):
+                    if path.is_file() and path.stat().st_mtime_ns != fetched.get(path):
+                        self.upload(path, f"{folder}/{path.relative_to(local)}")
 
     def rename(self, path: str, new_path: str) -> None:
         system, located = self.locate(path)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pyspark.sql import SparkSession
 
 from driftcat.runtime.executors import naming_odd_executors
-from driftcat.runtime.releases import ROWS_PER_BATCH_BEFORE_4, numbers, session_values
+from driftcat.runtime.releases import ROWS_PER_BATCH_BEFORE_4, is_connect, numbers, refuse_connect, session_values
 
 # These only affect speed, so a session's own values are respected.
 PREFERRED = {
@@ -64,6 +64,8 @@ _found: dict[SparkSession, dict[str, str | None]] = {}
 
 @contextmanager
 def job_settings(spark: SparkSession) -> Iterator[None]:
+    if is_connect(spark):
+        raise refuse_connect()
     with _access:
         given = session_values(spark)
         wanted = _wanted(spark, given)

@@ -4,7 +4,7 @@ Importing this does not import PySpark.
 """
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from driftcat.errors import SetupError
 
@@ -64,7 +64,11 @@ def is_connect(session_or_frame: object) -> bool:
     return type(session_or_frame).__module__.startswith("pyspark.sql.connect.")
 
 
-def is_frame(value: object) -> bool:
+def refuse_connect() -> SetupError:
+    return SetupError("Through Spark Connect driftcat can only run `Archive.predict`. Use a classic session for this.")
+
+
+def is_frame(value: object) -> TypeGuard["DataFrame"]:
     from pyspark.sql import DataFrame
 
     return isinstance(value, DataFrame) or (is_connect(value) and type(value).__name__ == "DataFrame")

@@ -17,7 +17,7 @@ from driftcat.errors import SetupError
 from driftcat.runtime import class_archive, delta
 from driftcat.runtime.jars import delta_jars
 from driftcat.runtime.java import check_java, find_java
-from driftcat.runtime.releases import OLDEST_DELTA, Release, is_connect, numbers, release_of
+from driftcat.runtime.releases import OLDEST_DELTA, Release, numbers, refuse_connect, release_of
 from driftcat.settings.job import SparkSettings
 
 CATALOG = "spark.sql.catalog.spark_catalog"
@@ -60,6 +60,8 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     """A session that can use Delta. Whatever was given to spark-submit wins over driftcat's defaults."""
     if active := SparkSession.getActiveSession():
         return active
+    if "SPARK_REMOTE" in os.environ:
+        raise refuse_connect()
     settings = settings or SparkSettings()
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         _launch_jvm(settings, verbose)
@@ -79,8 +81,6 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
 
 def check_session(spark: SparkSession) -> None:
     """Refuse a session that a store cannot be written through, whoever started it."""
-    if is_connect(spark):
-        raise SetupError("Through Spark Connect driftcat can only run `Archive.predict`. Use a classic session.")
     _checked_release(spark._jvm)
     has_extension = delta.EXTENSION in (spark.conf.get(EXTENSIONS, None) or "")
     if not (has_extension and delta.delta_version(spark._jvm)) or spark.conf.get(CATALOG, None) in (None, "builtin"):
