@@ -13,6 +13,7 @@ from driftcat.store.compatibility import check_incremental
 from driftcat.store.encoder import stored_encoder
 from driftcat.store.setting_files import with_kept_files
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.taxonomy import stored_taxonomy
 
 
 def stored_model(snapshot: Snapshot, period: Period) -> PeriodModel:
@@ -24,7 +25,10 @@ def stored_models(
 ) -> ModelSet:
     """Every period's model, or only those that score the given years. `settings` stands in for the store's."""
     settings, periods = settings or snapshot.settings, _periods(snapshot, years)
-    return ModelSet(settings.method, _packed(snapshot, periods), settings.publishing.min_confidence)
+    publishing, taxonomy = settings.publishing, stored_taxonomy(snapshot, settings)
+    return ModelSet(
+        settings.method, _packed(snapshot, periods), publishing.min_confidence, publishing.max_categories, taxonomy
+    )
 
 
 def settings_for_predicting(snapshot: Snapshot, overrides: Sequence[Override]) -> Settings:
@@ -51,6 +55,7 @@ def model_file_of(snapshot: Snapshot, overrides: Sequence[Override], years: Coll
         models=_packed(snapshot, _periods(snapshot, years)),
         user_dictionary=Path(text.user_dictionary).read_bytes() if text.user_dictionary else None,
         encoder=encoder.to_bytes() if (encoder := stored_encoder(snapshot)) else None,
+        taxonomy=stored_taxonomy(snapshot, settings),
     )
 
 

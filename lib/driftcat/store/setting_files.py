@@ -49,7 +49,7 @@ def keep_files(settings: Settings, store: Store) -> dict[str, str]:
 
 def _named(settings: Settings) -> Iterator[tuple[str, str, str]]:
     for section, name in FILE_SETTINGS:
-        if path := getattr(getattr(settings, section), name, None):
+        if path := getattr(getattr(settings, section), name):
             yield section, name, str(path)
 
 
