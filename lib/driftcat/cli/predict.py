@@ -23,7 +23,7 @@ def predict(call: Invocation, inputs: tuple[str, ...], store: str, output: str, 
     check_inputs(inputs)
     snapshot = call.snapshot(store)
     from driftcat.commands.predict import predict_files
-    from driftcat.ingest.screening import record_counts, set_aside_messages, warning_messages
+    from driftcat.ingest.sources import record_counts, set_aside_messages, warning_messages
 
     sources = predict_files(inputs, snapshot, call.overrides, output, top)
     for warning in warning_messages(sources):

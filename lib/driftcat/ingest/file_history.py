@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
-from driftcat.ingest.screening import Source
+from driftcat.ingest.sources import Source
 from driftcat.readers.listing import InputFile
 from driftcat.store.compatibility import reading_digest
 from driftcat.store.snapshot import Snapshot
@@ -54,7 +54,7 @@ class FileHistory:
             "path": file.path,
             "stamp": file.stamp,
             "state": str(State.SET_ASIDE if source.problem else State.UNDONE if source.passed_over else State.TAKEN),
-            "rejects": source.rejects,
+            "rejects": source.rejects + (0 if file.read_up_to is None else self._latest[file.path]["rejects"]),
             "reader": self._reader,
             "run": self._run,
         }

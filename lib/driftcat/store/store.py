@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from driftcat.errors import StoreError
+from driftcat.migrations import current_frame, current_rows
 from driftcat.runtime.locations import literal, local_path
 from driftcat.runtime.releases import to_arrow
 from driftcat.store.damage import LOG, DamageError
@@ -77,12 +78,13 @@ class Store:
     def frame(self, table: str, version: int) -> "DataFrame":
         # Through Delta, every scan would first run Spark jobs over the log: half of a night's CPU.
         if paths := self._plain_files(table, version):
-            return self.parquet(SCHEMAS[table], *(f"file:{path}" for path in paths))
+            return current_frame(table, self.parquet(SCHEMAS[table], *(f"file:{path}" for path in paths)))
         frame = self._through_delta(table, version)
         present = set(frame.columns)
-        return frame.selectExpr(
+        frame = frame.selectExpr(
             *(name if name in present else f"CAST(NULL AS {kind}) {name}" for name, kind in column_types(table).items())
         )
+        return current_frame(table, frame)
 
     def parquet(self, schema: "str | StructType", *paths: str) -> "DataFrame":
         return self.spark.read.options(**STRICT_READING).schema(schema).parquet(*map(literal, paths))
@@ -92,7 +94,7 @@ class Store:
         if (paths := self._plain_files(table, version)) is None:
             frame = self.frame(table, version)
             return to_arrow(frame.where(frame[column].isin(list(among))) if column else frame)
-        return self._read_files(table, paths, filters=[(column, "in", among)] if column else None)
+        return current_rows(table, self._read_files(table, paths, filters=[(column, "in", among)] if column else None))
 
     def head(self, table: str, version: int, rows: int) -> pa.Table:
         """Any few rows of a table, however large it is."""
