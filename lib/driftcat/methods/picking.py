@@ -8,6 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import inverse_document_frequency, unit_rows
+from driftcat.learners.decisions import highest, kept, row_batches
 from driftcat.learners.neighbours import inverted_index, nearest
 from driftcat.model.period_model import PeriodModel
 
@@ -19,6 +20,8 @@ NEIGHBOURS = 10
 LONG_ENOUGH = 0.95
 LEAST_DOUBT = 0.02
 THEMES = 100
+# Of an article's probabilities, only so many of the highest are kept.
+LIKELIEST = 32
 # An article is clustered by its themes, at a length of 1, and by the model's guess at this length.
 GUESS_LENGTH = 0.7
 # What length and doubt count for within a cluster, beside nearness to its middle.
@@ -49,21 +52,38 @@ def pick(model: PeriodModel, pool: Documents, count: int) -> tuple[np.ndarray, n
     rows[is_random] = np.arange(first_free)
 
     vectors = _vectors(pool)
-    probabilities = _with_neighbours(model.probabilities(pool), vectors)[first_free:]
-    rows[~is_random] = first_free + _typical_doubts(vectors[first_free:], probabilities, count - first_free)
+    probabilities = _with_neighbours(_likeliest(model, pool), vectors)[first_free:]
+    doubts = _doubts(probabilities, model.multi_label)
+    rows[~is_random] = first_free + _typical_doubts(vectors[first_free:], probabilities, doubts, count - first_free)
     return rows, is_random
 
 
-def _typical_doubts(vectors: sparse.csr_array, probabilities: np.ndarray, count: int) -> np.ndarray:
+def _likeliest(model: PeriodModel, pool: Documents) -> sparse.csr_array:
+    """Also for an article that gets no answer, since one with only new terms may teach the most."""
+    batches = (np.arange(rows.start, rows.stop) for rows in row_batches(len(pool), len(model.categories)))
+    blocks = (model.probabilities(pool.take(rows).compacted()) for rows in batches)
+    return sparse.vstack([kept(block, highest(block, LIKELIEST)) for block in blocks], format="csr")
+
+
+def _doubts(probabilities: sparse.csr_array, multi_label: bool) -> np.ndarray:
+    """The chance that the likeliest category is wrong or, with several, one drawn by its probability."""
+    if multi_label:
+        return 1 - (normalize(probabilities, "l1") * probabilities).sum(axis=1)
+    return 1 - probabilities.max(axis=1).toarray().ravel()
+
+
+def _typical_doubts(vectors: sparse.csr_array, probabilities: sparse.csr_array, doubts: np.ndarray, count: int) -> np.ndarray:
     """An article from the middle of each of `count` clusters, which crowd where the model is in doubt.
 
     The most doubtful articles themselves are oddities, and teach no more than random ones.
     """
+    shares = normalize(probabilities, "l1")
     # Macro-F counts a rare category as much as a common one.
-    rarity = probabilities @ (1 / (probabilities.mean(axis=0) + 1e-3))
+    rarity = shares @ (1 / (shares.mean(axis=0) + 1e-3))
     lengths = np.diff(vectors.indptr)
-    weights = np.where(lengths > 0, (1 + LEAST_DOUBT - probabilities.max(axis=1)) * rarity, 1e-9)
-    points = np.hstack([_themes(vectors), GUESS_LENGTH * np.sqrt(probabilities)]).astype(np.float32)
+    weights = np.where(lengths > 0, (LEAST_DOUBT + doubts) * rarity, 0).clip(1e-9)
+    guesses = shares.sqrt().toarray() if shares.shape[1] <= THEMES else _themes(shares.sqrt())
+    points = np.hstack([_themes(vectors), GUESS_LENGTH * guesses]).astype(np.float32)
     clusters = min(count, len(np.unique(points, axis=0)))
     means = KMeans(clusters, n_init=1, max_iter=10, random_state=0).fit(points, sample_weight=weights)
 
@@ -91,13 +111,13 @@ def _vectors(pool: Documents) -> sparse.csr_array:
     return unit_rows(vectors)
 
 
-def _with_neighbours(probabilities: np.ndarray, vectors: sparse.csr_array) -> np.ndarray:
+def _with_neighbours(probabilities: sparse.csr_array, vectors: sparse.csr_array) -> sparse.csr_array:
     """Half the model's view of an article and half its view of the most similar ones.
 
     A model that has learnt from its own guesses is sure of some mistakes, and the neighbours then disagree.
     """
     rows, similarities = nearest(inverted_index(vectors, np.ones(vectors.shape[0])), vectors, NEIGHBOURS + 1)
     weights = np.where(rows == np.arange(len(rows))[:, None], 0, similarities)
-    totals = weights.sum(axis=1, keepdims=True)
-    around = np.einsum("an,anc->ac", weights, probabilities[rows]) / np.maximum(totals, 1e-12)
-    return np.where(totals > 0, (probabilities + around) / 2, probabilities)
+    own, places = np.nonzero(weights)
+    around = normalize(sparse.csr_array((weights[own, places], (own, rows[own, places])), (len(rows),) * 2), "l1")
+    return normalize(around + sparse.eye_array(len(rows)), "l1") @ probabilities

@@ -1,8 +1,9 @@
 """The tree of categories, in the spellings that a store's labels use."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
@@ -23,12 +24,8 @@ class Taxonomy:
     def of(cls, concepts: Sequence[Concept], categories: Collection[str]) -> Self:
         """`categories` keep their spelling. The others are written as most of those are: by code, URI or name."""
         index = _Index(concepts, categories)
-        members = {name: concept for name in sorted(categories) if (concept := index.find(name))}
-        spellings = {concept.code: name for name, concept in reversed(members.items())}
-        for concept in concepts:
-            if concept.code not in spellings:
-                spellings[concept.code] = index.spelling(concept)
-                members.setdefault(spellings[concept.code], concept)
+        members = {index.spelling(concept): concept for concept in concepts} | index.found
+        spellings = {concept.code: index.spelling(concept) for concept in concepts}
         parents = _parents(concepts)
         return cls(
             {category: spellings.get(parents[concept.code]) for category, concept in members.items()},
@@ -41,6 +38,15 @@ class Taxonomy:
     def name(self, category: str) -> str:
         """What to show people."""
         return self.names.get(category, category)
+
+    def for_people(self, categories: Iterable[str]) -> list[str]:
+        """Display names that a person can also give as labels. One that two categories share cannot be given."""
+        names = {category: self.name(category) for category in categories}
+        return [name if self._uses[category_key(name)] == 1 else category for category, name in names.items()]
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(key for category in self.parents for key in {category_key(category), category_key(self.name(category))})
 
     def ancestors(self, category: str) -> list[str]:
         """The parent first."""
@@ -71,10 +77,19 @@ class Taxonomy:
         ]
 
 
+def respelt(names: Iterable[str], concepts: Sequence[Concept], categories: Collection[str]) -> dict[str, str]:
+    """Each name as `Taxonomy.of` spells it, as when a person gave the display name and the store has codes."""
+    index = _Index(concepts, categories)
+    return {
+        name: index.spelling(concept) if index.found and name not in index.found and (concept := index.find(name)) else name
+        for name in names
+    }
+
+
 class _Index:
     """Finds a concept by any of its forms, and first by the form that most of `written` have."""
 
-    def __init__(self, concepts: Sequence[Concept], written: Iterable[str]) -> None:
+    def __init__(self, concepts: Sequence[Concept], written: Collection[str]) -> None:
         self._forms: dict[str, dict[str, dict[str, Concept]]] = defaultdict(lambda: defaultdict(dict))
         for concept in concepts:
             for form, text in concept.forms.items():
@@ -82,6 +97,8 @@ class _Index:
         keys = set(map(_key, written))
         self._order = sorted(self._forms, key=lambda form: -len(keys & self._forms[form].keys()))
         self.usual_form = self._order[0]
+        self.found = {name: concept for name in sorted(written) if (concept := self.find(name))}
+        self._spellings = {concept.code: name for name, concept in reversed(self.found.items())}
 
     def find(self, written: str) -> Concept | None:
         """A name that two concepts share means neither."""
@@ -90,7 +107,7 @@ class _Index:
 
     def spelling(self, concept: Concept) -> str:
         usual = concept.forms.get(self.usual_form, "")
-        return usual if self.find(usual) else concept.code
+        return self._spellings.get(concept.code) or (usual if self.find(usual) else concept.code)
 
 
 def _key(written: str) -> str:
@@ -100,7 +117,7 @@ def _key(written: str) -> str:
 
 def _parents(concepts: Sequence[Concept]) -> dict[str, str]:
     """Each concept's parent or "", by code, if they form a tree."""
-    index = _Index(concepts, (concept.parent for concept in concepts))
+    index = _Index(concepts, {concept.parent for concept in concepts})
     if unknown := [concept for concept in concepts if concept.parent and not index.find(concept.parent)]:
         pairs = named([f"{concept.parent!r} (above {concept.code!r})" for concept in unknown])
         raise taxonomy_error(f"names parents that it does not list: {pairs}. Give each a row, or mend the spelling.")
