@@ -57,7 +57,7 @@ CORPUS = corpus_of([2000, 2001, 2002])
 def guesses(corpus, settings, folder, cluster=None, software="one"):
     experiments = plan(np.unique(corpus.years).tolist(), settings)
     outcomes = run_grid(corpus, experiments, settings, cluster or InlineCluster(), folder, software)
-    return {experiment: outcome.guesses.tolist() for experiment, outcome in outcomes.items()}
+    return {experiment: outcome.guesses.toarray().tolist() for experiment, outcome in outcomes.items()}
 
 
 @pytest.mark.parametrize("protocol", ["2015", "2014", "rolling"])

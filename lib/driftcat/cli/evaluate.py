@@ -1,7 +1,11 @@
+import logging
+
 import click
 
 from driftcat.cli.shared.options import Invocation, Location, check_inputs, command
 from driftcat.errors import InputError
+
+log = logging.getLogger(__name__)
 
 
 @command
@@ -16,6 +20,8 @@ def evaluate(invocation: Invocation, inputs: tuple[str, ...], output: str) -> No
     from driftcat.commands.evaluate import evaluate
 
     evaluation = evaluate(invocation.spark, inputs, output, invocation.settings)
+    for warning in evaluation.warnings:
+        log.warning("%s", warning)
     click.echo("\n".join(evaluation.facts), err=True)
     click.echo(evaluation.page)
     if evaluation.problems:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from driftcat.evaluation import variants
-from driftcat.evaluation.scores import MACRO, SIGNIFICANCE, Difference, compare, gains, macro, paired
+from driftcat.evaluation.scores import AVERAGES, SIGNIFICANCE, Difference, compare, gains, macro, paired
 
 # "About 3.5 points" is taken to mean within this range.
 LDA_COST = (0.02, 0.05)
@@ -72,7 +72,7 @@ def _claims_2014(scores: pd.DataFrame) -> Iterator[Claim]:
     if len(tests) > 1:
         near, *_, far = tests
         near_gain, far_gain = (gains(tests[name], tts, knn, ["category"]) for name in (near, far))
-        growth = (far_gain - near_gain).drop(MACRO, errors="ignore").dropna()
+        growth = (far_gain - near_gain).drop(list(AVERAGES), errors="ignore").dropna()
         yield Claim(GROWS, f"{tts} − {knn}, change from {near} to {far}", paired(growth))
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from driftcat.evaluation.harness import TokenisedArchive
+from driftcat.evaluation.harness import TokenisedArchive, members_under
 from driftcat.features.copies import story_of
 from driftcat.features.documents import Documents
 from driftcat.methods.contract import UNLABELLED
@@ -24,6 +25,7 @@ class Draw(NamedTuple):
     In each category and source year the first `size` articles are labelled, or a `share` of those not set aside for
     testing; with neither, all are. The others are left out, or with `unlabelled` kept without their labels.
     A target year that is no source has `new_labels` labels for each category, and its other articles unlabelled.
+    Where articles have several categories, a year's are drawn at random, until the average category has that many.
     """
 
     sources: tuple[int, ...]
@@ -38,7 +40,7 @@ class Draw(NamedTuple):
 class Split:
     """All that an experiment can see. It holds no label of a test article, so none can reach a model.
 
-    `rows` are the other articles in random order, and `labels` are theirs.
+    `rows` are the other articles in random order, and `labels` and any `members` are theirs.
     """
 
     documents: dict[str, Documents]
@@ -47,40 +49,59 @@ class Split:
     rows: np.ndarray
     labels: np.ndarray
     test_rows: np.ndarray
+    members: sparse.csr_array | None = None
 
     def tested(self, target: Period) -> np.ndarray:
         return self.test_rows[target.holds(self.years[self.test_rows])]
 
     def drawn(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         """The rows of a draw, and the labels that it shows for them."""
+        kept, labels = self._drawn(draw)
+        return self.rows[kept], labels
+
+    def archive(self, draw: Draw, words: str) -> TokenisedArchive:
+        """Its ids are rows of the corpus."""
+        kept, labels = self._drawn(draw)
+        rows = self.rows[kept]
+        members = None if self.members is None else members_under(labels, self.members[kept], len(self.categories))
+        documents = self.documents[words].take(rows)
+        return TokenisedArchive(documents, self.years[rows], labels, self.categories, ids=rows, members=members)
+
+    def _drawn(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         years = self.years[self.rows]
         source = np.isin(years, draw.sources)
         target = draw.target.holds(years) & ~source
         places, sizes = self._places_in_cells
+        articles_per_label = 1 if self.members is None else len(self.categories) * len(years) / self.members.nnz
         quota = sizes if draw.share is None else np.ceil(np.round(draw.share * sizes, 6))
-        labelled = source & (places < (draw.size or quota))
-        labelled |= target & (places < draw.new_labels)
+        labelled = source & (places < (draw.size * articles_per_label if draw.size else quota))
+        labelled |= target & (places < draw.new_labels * articles_per_label)
         kept = labelled | target | (source & draw.unlabelled)
-        return self.rows[kept], np.where(labelled, self.labels, UNLABELLED)[kept]
-
-    def archive(self, draw: Draw, words: str) -> TokenisedArchive:
-        """Its ids are rows of the corpus."""
-        rows, labels = self.drawn(draw)
-        return TokenisedArchive(self.documents[words].take(rows), self.years[rows], labels, self.categories, ids=rows)
+        return kept, np.where(labelled, self.labels, UNLABELLED)[kept]
 
     @cached_property
     def _places_in_cells(self) -> tuple[np.ndarray, np.ndarray]:
-        return _places(self.years[self.rows] * len(self.categories) + self.labels)
+        years = self.years[self.rows]
+        return _places(years * len(self.categories) + self.labels if self.members is None else years)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Labelled articles in the order of their ids. `documents` has an entry for each value of `text.words` in use."""
+    """Labelled articles in the order of their ids. `documents` has an entry for each value of `text.words` in use.
+
+    `labels` and `members` are as in a TokenisedArchive.
+    """
 
     documents: dict[str, Documents]
     years: np.ndarray
     labels: np.ndarray
     categories: tuple[str, ...]
+    members: sparse.csr_array | None = None
+
+    @cached_property
+    def truth(self) -> sparse.csr_array:
+        """Every article's categories, whether it has one or several."""
+        return members_under(self.labels, self.members, len(self.categories))
 
     def split(self, seed: int, test_share: float) -> Split:
         """Test articles are drawn without a look at any label. The copies of a story go where its first one goes."""
@@ -88,7 +109,8 @@ class Corpus:
         places, sizes = _places(self.years[order])
         tested = np.isin(self._stories, order[places < np.round(test_share * sizes)])
         rows = order[~tested[order]]
-        return Split(self.documents, self.years, self.categories, rows, self.labels[rows], np.flatnonzero(tested))
+        labels, members = self.labels[rows], None if self.members is None else self.members[rows]
+        return Split(self.documents, self.years, self.categories, rows, labels, np.flatnonzero(tested), members)
 
     @cached_property
     def _stories(self) -> np.ndarray:
@@ -98,7 +120,7 @@ class Corpus:
     @cached_property
     def fingerprints(self) -> dict[str, str]:
         """For each kind of words, a digest that changes with any article's terms, year, label or copies."""
-        common = self.categories, self.years, self.labels, self._stories
+        common = self.categories, self.years, self.members is None, self.truth.indices, self.truth.indptr, self._stories
         return {
             words: digest(*common, d.terms.to_pylist(), d.term_ids, d.offsets, d.title_lengths)
             for words, d in self.documents.items()

@@ -12,6 +12,7 @@ from driftcat.evaluation.exhibits import Exhibit
 from driftcat.evaluation.protocols import Experiment
 from driftcat.evaluation.trial import Outcome
 from driftcat.features.counts import TermCounts
+from driftcat.features.members import holds
 from driftcat.features.selection import select_terms
 from driftcat.features.weighting import fit_weighting, stability
 from driftcat.settings import Settings
@@ -26,11 +27,12 @@ def diagnostic_exhibits(
     widest = max(outcomes, key=lambda experiment: len(experiment.draw.sources))
     split = corpus.split(widest.seed, settings.evaluate.test_share)
     words = "nouns" if "nouns" in corpus.documents else "all"
-    every_label = TermCounts.of(split.documents[words].take(split.rows), split.labels, split.years[split.rows])
+    every_label = TermCounts.of(split.documents[words].take(split.rows), corpus.truth[split.rows], split.years[split.rows])
     yield from _lda_labels(corpus, outcomes)
     yield _top_terms(every_label, corpus.categories, settings)
     archive = split.archive(widest.draw, words)
-    yield from _weighting(TermCounts.of(archive.documents, archive.labels, archive.years), settings)
+    labels = archive.labels if archive.members is None else archive.members
+    yield from _weighting(TermCounts.of(archive.documents, labels, archive.years), settings)
     choices = [
         (study, variant.name, seed, str(draw.target), x, json.dumps(outcome.choices, ensure_ascii=False))
         for (study, variant, seed, draw, x), outcome in outcomes.items()
@@ -81,7 +83,7 @@ def _lda_labels(corpus: Corpus, outcomes: Mapping[Experiment, Outcome]) -> Itera
     for (study, variant, seed, _, _), outcome in outcomes.items():
         if study == "table" and variant == variants.TBTL and len(outcome.pseudo_rows):
             (fit,) = outcome.choices["lda"]
-            right = np.mean(corpus.labels[outcome.pseudo_rows] == outcome.pseudo_labels)
+            right = np.mean(holds(corpus.truth[outcome.pseudo_rows], outcome.pseudo_labels))
             rows.append(
                 (fit["years"], seed, fit["topics"], fit["members"], fit["entropy"], len(outcome.pseudo_rows), right)
             )

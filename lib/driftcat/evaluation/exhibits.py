@@ -1,13 +1,13 @@
 """The tables and figures of each protocol, as data. The report draws them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
 from driftcat.evaluation import variants
-from driftcat.evaluation.scores import MACRO, SIGNIFICANCE, compare, macro, means
+from driftcat.evaluation.scores import AVERAGES, MACRO, MICRO, SIGNIFICANCE, compare, macro, means
 
 REFERENCES = [variant.name for variant in variants.REFERENCES]
 
@@ -16,7 +16,7 @@ REFERENCES = [variant.name for variant in variants.REFERENCES]
 class Exhibit:
     """`table` is written as `name`.csv. The page shows or plots it, or `shown` in its place.
 
-    `starred` holds the (row, column) positions of the values that differ significantly from the reference.
+    `starred` holds the category and the variant of the values that differ significantly from the reference.
     """
 
     name: str
@@ -25,12 +25,21 @@ class Exhibit:
     table: pd.DataFrame
     form: Literal["table", "lines", "dots", "fit", "file only"] = "table"
     shown: pd.DataFrame | None = None
-    starred: frozenset[tuple[int, int]] = frozenset()
+    starred: frozenset[tuple[str, str]] = frozenset()
 
 
 def score_exhibits(scores: pd.DataFrame, protocol: str) -> list[Exhibit]:
     exhibits = [*{"2015": _paper_2015, "2014": _paper_2014, "rolling": _rolling}[protocol](scores), *_spread(scores)]
     return [*exhibits, Exhibit("scores", "Every score", "", scores, "file only")]
+
+
+def limited(exhibit: Exhibit, categories: Collection[str]) -> Exhibit:
+    """With only these categories, the largest, on the page."""
+    table = exhibit.table if exhibit.shown is None else exhibit.shown
+    if "category" not in table or (is_shown := table.category.isin([*categories, *AVERAGES])).all():
+        return exhibit
+    note = f"{exhibit.note} The {len(categories)} largest categories are shown, and the CSV has all."
+    return replace(exhibit, note=note, shown=table[is_shown])
 
 
 def _paper_2015(scores: pd.DataFrame) -> Iterator[Exhibit]:
@@ -77,6 +86,8 @@ def _paper_2014(scores: pd.DataFrame) -> Iterator[Exhibit]:
 def _rolling(scores: pd.DataFrame) -> Iterator[Exhibit]:
     pairs = macro(scores).groupby(["variant", "x", "tested"], sort=False).f.mean()
     summary = pairs.groupby("variant", sort=False).agg(mean="mean", worst="min").reset_index()
+    if len(micro := scores[scores.category == MICRO]):
+        summary["mean micro-F"] = summary.variant.map(micro.groupby("variant").f.mean())
     yield Exhibit(
         "summary", "Mean and worst macro-F", "Over every pair of last training year and later test year.", summary
     )
@@ -96,18 +107,17 @@ def _by_category(name: str, title: str, note: str, scores: pd.DataFrame, referen
         return
     table = means(scores, "category")
     others = [variant for variant in table if variant != reference and reference in table]
+    # The macro average may be tested over the categories, and each of the others needs only its own rows.
+    parts = dict(list(scores.groupby("category"))) | {MACRO: scores}
     tests = pd.DataFrame(
         [
-            (category, reference, variant, *compare(scores, reference, variant, category))
+            (category, reference, variant, *compare(parts[category], reference, variant, category))
             for category in table.index
             for variant in others
         ],
         columns=["category", "reference", "variant", "difference", "pairs", "p"],
     )
-    starred = frozenset(
-        (table.index.get_loc(test.category), 1 + table.columns.get_loc(test.variant))
-        for test in tests[tests.p <= SIGNIFICANCE].itertuples()
-    )
+    starred = frozenset((test.category, test.variant) for test in tests[tests.p <= SIGNIFICANCE].itertuples())
     if others:
         note += f" A star marks a difference from {reference}, either way, by a paired t-test at p ≤ {SIGNIFICANCE}."
         yield Exhibit(f"{name}-t-tests", title, "", tests, "file only")
@@ -116,7 +126,7 @@ def _by_category(name: str, title: str, note: str, scores: pd.DataFrame, referen
 
 def _dots(scores: pd.DataFrame) -> Iterator[Exhibit]:
     if not scores.empty:
-        table = _references_first(means(scores, "category")).drop(MACRO).reset_index()
+        table = _references_first(means(scores, "category")).drop(list(AVERAGES), errors="ignore").reset_index()
         yield Exhibit("category-plot", "The categories side by side", "Means over all test years.", table, "dots")
 
 

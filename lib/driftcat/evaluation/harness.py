@@ -8,12 +8,16 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
+from driftcat.learners.decisions import leaders, one_each
 from driftcat.methods import method_named
 from driftcat.methods.archive_counts import ArchiveCounts, ArticleGroup, LabelGroup
 from driftcat.methods.contract import UNLABELLED, Cluster, Fit, TrainingSet
@@ -26,9 +30,19 @@ from driftcat.training.checks.representative import with_labels_sorted_out
 from driftcat.training.sample import Sample
 
 
+class _Cells(NamedTuple):
+    """Each category of each article, or None for an unlabelled one, with its year. An article's stand together."""
+
+    row: np.ndarray
+    names: list[tuple[str | None, int]]
+
+
 @dataclass(frozen=True)
 class TokenisedArchive:
-    """What a store would hold, in any order. `labels` has positions in `categories`, or UNLABELLED."""
+    """What a store would hold, in any order. `labels` has positions in `categories`, or UNLABELLED.
+
+    Where articles can have several categories, `members` has them all, and `labels` one of each article's.
+    """
 
     documents: Documents
     years: np.ndarray
@@ -38,6 +52,7 @@ class TokenisedArchive:
     picked_by_model: np.ndarray | None = None
     # Small distinct numbers, by default the positions. An article draws the same lot in any archive that it is in.
     ids: np.ndarray | None = None
+    members: sparse.csr_array | None = None
 
     def sample(self, periods: Sequence[Period], settings: Settings) -> tuple[TrainingSet, np.ndarray]:
         """The training set for these periods, and its rows in the archive."""
@@ -46,14 +61,20 @@ class TokenisedArchive:
         sizes = self.counts(settings)
         shares = sample_shares(sizes, periods, limits)
         draws, order = np.random.default_rng([settings.seed, 2]).random((ids.max() + 1, 2))[ids].T
-        rows = np.flatnonzero(picked | (draws < [shares.get(cell, 0) for cell in self._cells]))
+        # An article with several categories has the largest of their shares.
+        own_shares = np.zeros(len(ids))
+        np.maximum.at(own_shares, self._cells.row, [shares.get(cell, 0) for cell in self._cells.names])
+        rows = np.flatnonzero(picked | (draws < own_shares))
         rows = rows[np.argsort(order[rows])]
 
         labelled = self.labels != UNLABELLED
-        counts = TermCounts.of(self.documents.take(labelled).compacted(), self.labels[labelled], self.years[labelled])
+        counts = TermCounts.of(self.documents.take(labelled).compacted(), self._members[labelled], self.years[labelled])
         documents = _openings(self.documents.take(rows), limits.terms_per_article).compacted()
         counts = counts.commonest(limits.vocabulary)
-        training = TrainingSet(documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts)
+        training = TrainingSet(
+            documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts,
+            members=self._members[rows], multi_label=self.members is not None,
+        )
         # The labels came in one file, before anything was published.
         origins = pd.DataFrame(
             {"run": 1, "source": "", "picked_by": pd.Series("model", range(len(rows))).where(picked[rows])}
@@ -64,15 +85,30 @@ class TokenisedArchive:
     def counts(self, settings: Settings) -> ArchiveCounts:
         sizes = Counter(self.years.tolist())
         terms = np.bincount(self.years, np.minimum(np.diff(self.documents.offsets), settings.limits.terms_per_article))
+        cells = Counter(self._cells.names)
+        further = Counter(compress(self._cells.names, np.diff(self._cells.row, prepend=-1) == 0))
         return ArchiveCounts(
             [ArticleGroup(year, 1, size, int(terms[year])) for year, size in sizes.items()],
-            [LabelGroup(year, 1, size, name, name) for (name, year), size in Counter(self._cells).items() if name],
+            [LabelGroup(year, 1, size, name, name, further=further[name, year]) for (name, year), size in cells.items() if name],
         )
 
     @cached_property
-    def _cells(self) -> list[tuple[str | None, int]]:
-        names = np.array([*self.categories, None], object)[self.labels]
-        return list(zip(names.tolist(), self.years.tolist(), strict=True))
+    def _members(self) -> sparse.csr_array:
+        return members_under(self.labels, self.members, len(self.categories))
+
+    @cached_property
+    def _cells(self) -> _Cells:
+        rows, columns = sparse.hstack([self._members, (self.labels == UNLABELLED)[:, None]], format="csr").nonzero()
+        names = np.array([*self.categories, None], object)[columns]
+        return _Cells(rows, list(zip(names.tolist(), self.years[rows].tolist(), strict=True)))
+
+
+def members_under(labels: np.ndarray, members: sparse.csr_array | None, categories: int) -> sparse.csr_array:
+    """A boolean matrix of articles by categories, with an empty row for an article that is UNLABELLED."""
+    labelled = labels != UNLABELLED
+    if members is None:
+        return one_each(labels, labelled, categories)
+    return (sparse.diags_array(labelled, dtype=bool) @ members).tocsr().sorted_indices()
 
 
 @dataclass(frozen=True)
@@ -84,14 +120,17 @@ class FittedArchive:
     rows: np.ndarray
 
     def classify(self, documents: Documents, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each article's category, by position, and its confidence, from the model of its own or the nearest period."""
+        """Each article's likeliest category, by position, and its confidence."""
+        return leaders(self.given(documents, years))
+
+    def given(self, documents: Documents, years: np.ndarray) -> sparse.csr_array:
+        """The probabilities of each article's categories, from the model of its own or the nearest period."""
         models = {fit.model.period: fit.model for fit in self.fits}
         owners = nearest_period(self.periods, years)
-        labels, confidence = np.zeros(len(years), np.int64), np.zeros(len(years))
-        for owner in np.unique(owners):
-            own = owners == owner
-            labels[own], confidence[own] = models[self.periods[owner]].classify(documents.take(own).compacted())
-        return labels, confidence
+        parts = [
+            models[self.periods[owner]].given(documents.take(owners == owner).compacted()) for owner in np.unique(owners)
+        ]
+        return sparse.vstack(parts, format="csr")[np.argsort(np.argsort(owners, kind="stable"))]
 
 
 def fit_archive(

@@ -1,6 +1,6 @@
 """Comparing the methods on a labelled corpus, from its tokens to the tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -11,15 +11,17 @@ from driftcat.errors import InputError
 from driftcat.evaluation.claims import claims_table
 from driftcat.evaluation.corpus import Corpus, Draw
 from driftcat.evaluation.diagnostics import diagnostic_exhibits
-from driftcat.evaluation.exhibits import Exhibit, score_exhibits
+from driftcat.evaluation.exhibits import Exhibit, limited, score_exhibits
 from driftcat.evaluation.grid import run_grid
 from driftcat.evaluation.protocols import Experiment, new_labels, plan
 from driftcat.evaluation.scores import score_table
+from driftcat.features.members import category_sizes
 from driftcat.methods.contract import Cluster
 from driftcat.settings import Settings
 
 # Finished experiments. The underscore keeps readers of the output folder out of it.
 WORK_FOLDER = "_work"
+CATEGORIES_SHOWN = 60
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Evaluation:
     problems: list[str]
     # The HTML page, once it is written.
     page: Path | None = None
+    # What the readers said of the files that were used.
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -49,15 +53,19 @@ def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output
     outcomes = run_grid(corpus, experiments, settings, cluster, output / WORK_FOLDER, software)
     scores = score_table(corpus, outcomes, options.test_share)
     exhibits = [*score_exhibits(scores, options.protocol), *diagnostic_exhibits(corpus, outcomes, settings)]
+    largest = np.argsort(-category_sizes(corpus.truth), kind="stable")[:CATEGORIES_SHOWN]
+    exhibits = [limited(exhibit, [corpus.categories[place] for place in largest]) for exhibit in exhibits]
     if len(claims := claims_table(scores, options.protocol)):
         note = "Differences in points of macro-F. A claim held if it has the right sign and size at p ≤ 0.05."
         exhibits.insert(0, Exhibit("claims", "The paper's claims", note, claims))
     facts = [
-        f"Used {len(corpus.years):,} labelled articles in {len(corpus.categories)} categories, "
+        f"Used {len(corpus.years):,} labelled articles in {len(corpus.categories):,} categories, "
         f"from {len(years)} year(s) between {years[0]} and {years[-1]}.",
         f"Tested on {options.test_share:.0%} of them in {options.seeds} random split(s), "
         f"with a budget of {new_labels(options)} new labels for each category.",
     ]
+    if corpus.members is not None:
+        facts.append(f"An article has {corpus.members.nnz / len(corpus.years):.1f} categories on average.")
     if left_out := len(planned) - len(experiments):
         facts.append(f"Left out {left_out:,} experiments that had no test article, or labels of only one category.")
     return Evaluation(settings, facts, exhibits, [])

@@ -10,10 +10,10 @@ from scipy import stats
 from driftcat.evaluation.corpus import Corpus
 from driftcat.evaluation.protocols import Experiment
 from driftcat.evaluation.trial import Outcome
-from driftcat.learners.f_scores import f_scores
+from driftcat.features.members import category_sizes
 
-# It takes the place of a category, and its brackets keep it from being one.
-MACRO = "(macro average)"
+# These take the place of a category, and their brackets keep them from being one.
+AVERAGES = MACRO, MICRO = "(macro average)", "(micro average)"
 SIGNIFICANCE = 0.05
 
 
@@ -26,20 +26,28 @@ class Difference(NamedTuple):
 
 
 def score_table(corpus: Corpus, outcomes: Mapping[Experiment, Outcome], test_share: float) -> pd.DataFrame:
-    """A row for each experiment and category that has test articles, and one for their macro average."""
+    """A row for each experiment and category that has test articles, and one for their macro average.
+
+    Where articles have several categories there is one for the micro average too.
+    """
     splits = {seed: corpus.split(seed, test_share) for seed in {experiment.seed for experiment in outcomes}}
     rows = []
     for (study, variant, seed, draw, x), outcome in outcomes.items():
-        scores = f_scores(corpus.labels[splits[seed].tested(draw.target)], outcome.guesses, len(corpus.categories))
-        named = zip((*corpus.categories, MACRO), (*scores, np.nanmean(scores)), strict=True)
-        rows += [(study, variant.name, seed, str(draw.target), x, name, f) for name, f in named if not np.isnan(f)]
+        truth = corpus.truth[splits[seed].tested(draw.target)]
+        true, guessed, right = map(category_sizes, (truth, outcome.guesses, truth * outcome.guesses))
+        tested = np.flatnonzero(true)
+        scores = 2 * right[tested] / (true + guessed)[tested]
+        named = [*zip((corpus.categories[place] for place in tested), scores, strict=True), (MACRO, scores.mean())]
+        if corpus.members is not None:
+            named.append((MICRO, 2 * right.sum() / (true + guessed).sum()))
+        rows += [(study, variant.name, seed, str(draw.target), x, name, f) for name, f in named]
     return pd.DataFrame(rows, columns=["study", "variant", "seed", "tested", "x", "category", "f"])
 
 
 def means(scores: pd.DataFrame, by: str) -> pd.DataFrame:
     """Mean F, with a row for each value of `by` and a column for each variant, in the order of the plan."""
     table = scores.pivot_table("f", by, "variant")[list(scores.variant.unique())].rename_axis(columns=None)
-    return table.sort_index(key=lambda names: names == MACRO, kind="stable")
+    return table.sort_index(key=lambda names: names.isin(AVERAGES), kind="stable")
 
 
 def macro(scores: pd.DataFrame) -> pd.DataFrame:
@@ -65,5 +73,5 @@ def compare(scores: pd.DataFrame, better: str, worse: str, category: str = MACRO
     if scores.tested.nunique() > 1:
         return paired(gains(scores[scores.category == category], better, worse, ["tested"]))
     if category == MACRO:
-        return paired(gains(scores[scores.category != MACRO], better, worse, ["category"]))
+        return paired(gains(scores[~scores.category.isin(AVERAGES)], better, worse, ["category"]))
     return paired(gains(scores[scores.category == category], better, worse, ["seed"]))

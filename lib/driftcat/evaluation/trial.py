@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from driftcat.evaluation.baseline import pooled_guesses
 from driftcat.evaluation.corpus import Split, digest
@@ -19,9 +20,9 @@ from driftcat.settings.methods import BASELINE, METHODS
 
 @dataclass(frozen=True)
 class Outcome:
-    """A guess for each test article, what the method chose, and its pseudo-labels for rows of the corpus."""
+    """The categories given to each test article, what the method chose, and its pseudo-labels for rows of the corpus."""
 
-    guesses: np.ndarray
+    guesses: sparse.csr_array
     choices: dict[str, Any] = field(default_factory=dict)
     pseudo_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     pseudo_labels: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
@@ -49,14 +50,14 @@ def run_trial(given: SeedInputs, experiment: Experiment) -> Outcome | dict[str, 
     documents, years = split.documents[words].take(test_rows), split.years[test_rows]
     if experiment.variant.method == BASELINE:
         training, _ = archive.sample([target], settings)
-        return Outcome(pooled_guesses(training, documents, settings.seed).astype(np.int16))
+        return Outcome(pooled_guesses(training, documents, settings.seed))
 
     periods = None if experiment.variant.planned else _papers_periods(experiment, np.union1d(archive.years, years))
     try:
         fitted = fit_archive(archive, settings, years, periods, _KnownTopics(given.topics))
     except _TopicsNeeded as needed:
         return needed.args[0]
-    guesses, last = fitted.classify(documents, years)[0].astype(np.int16), fitted.fits[-1]
+    guesses, last = fitted.given(documents, years).astype(bool), fitted.fits[-1]
     pseudo_rows = np.asarray(archive.ids)[fitted.rows[last.pseudo_labels.rows]]
     return Outcome(guesses, last.choices, pseudo_rows, last.pseudo_labels.labels)
 

@@ -24,8 +24,8 @@ class Variant(NamedTuple):
         """The pooled baseline is no method of the product's, and reads text as the default method does."""
         method = ADAPTIVE.method if self.method == BASELINE else self.method
         settings = base.model_copy(update={"method": method, "seed": seed})
-        # Only categories are compared, and calibration changes none.
-        settings = changed(settings, "papers", **dict(self.papers), calibrate=False)
+        # Only categories are compared, and calibration changes none unless thresholds give them.
+        settings = changed(settings, "papers", **dict(self.papers), calibrate=bool(base.categories.multi_label))
         return changed(settings, "terms", **dict(self.terms))
 
 

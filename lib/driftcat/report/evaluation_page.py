@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from driftcat.evaluation.exhibits import Exhibit
 from driftcat.evaluation.run import Evaluation
-from driftcat.evaluation.scores import MACRO
+from driftcat.evaluation.scores import AVERAGES
 from driftcat.report.page import write_page
 from driftcat.report.plots import dot_plot, fit_plot, line_plot
 from driftcat.writers.local import write_table
@@ -35,10 +35,10 @@ def write_report(evaluation: Evaluation, output: str | Path) -> Path:
         page,
         title=TITLES[protocol],
         facts=evaluation.facts,
-        problems=evaluation.problems,
+        problems=[*evaluation.problems, *evaluation.warnings],
         sections=[_section(exhibit) for exhibit in evaluation.exhibits if exhibit.form != "file only"],
         files=files,
-        total=MACRO,
+        totals=AVERAGES,
         settings=json.dumps(evaluation.settings.model_dump(include=SHOWN_SETTINGS), indent=2, ensure_ascii=False),
     )
     return page
