@@ -57,7 +57,7 @@ def test_the_2014_claims_pair_categories():
 def test_stars_mark_significant_differences_only():
     scores = scores_of("table", {"SVM/w": BASE - 0.1 + NOISE, "bSVM/w": BASE + NOISE, "TbTL/w": BASE})
     (table,) = [exhibit for exhibit in score_exhibits(scores, "2015") if exhibit.name == "table-1"]
-    assert [table.table.columns[column] for _, column in table.starred] == ["SVM/w"]
+    assert [variant for _, variant in table.starred] == ["SVM/w"]
 
 
 def test_rolling_gives_the_mean_and_the_worst():

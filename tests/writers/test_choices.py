@@ -3,7 +3,7 @@ import pyarrow as pa
 import pytest
 
 from driftcat.readers.files import read_local
-from driftcat.writers.formats import write_workbook
+from driftcat.writers.formats import DropDown, write_workbook
 
 AWKWARD = ["id", "category", "=1+1", "#N/A!", "007", 'arts, "crafts"', "経済😀", "a\x01b", "_x000D_", "<&>", "x" * 2000]
 CATEGORIES = AWKWARD + [f"subject {number}" for number in range(2000 - len(AWKWARD))]
@@ -13,7 +13,7 @@ CATEGORIES = AWKWARD + [f"subject {number}" for number in range(2000 - len(AWKWA
 def sheet(tmp_path):
     ids, blank = [f"{number:03}" for number in range(len(AWKWARD))], pa.nulls(len(AWKWARD), pa.string())
     table = pa.table({"id": ids, "suggestion": blank, "picked_by": blank, "category": blank})
-    write_workbook(table.schema, table.to_batches(), tmp_path / "sheet.xlsx", {"category": CATEGORIES})
+    write_workbook(table.schema, table.to_batches(), tmp_path / "sheet.xlsx", {"category": DropDown(CATEGORIES)})
     return tmp_path / "sheet.xlsx"
 
 

@@ -30,6 +30,7 @@ def _years(_: click.Context, __: click.Parameter, spans: tuple[str, ...]) -> set
     "--category", "categories", multiple=True, metavar="NAME", help="Only articles predicted so; may be repeated."
 )
 @click.option("--random", is_flag=True, help="Draw every article at random and suggest nothing, for an audit.")
+@click.option("--top", type=click.IntRange(1), metavar="K", help="Suggest each article's K likeliest categories.")
 def label_next(
     call: Invocation,
     store: str,
@@ -38,6 +39,7 @@ def label_next(
     years: set[int],
     categories: tuple[str, ...],
     random: bool,
+    top: int | None,
 ) -> None:
     """Write a sheet of the articles most worth a person's label."""
     check_output(output, FILE_SUFFIXES)
@@ -45,7 +47,7 @@ def label_next(
     from driftcat.commands.label_next import SheetScope, write_label_sheet
 
     log.info("Picking articles")
-    written = write_label_sheet(snapshot, rows, output, SheetScope(years, categories, random))
+    written = write_label_sheet(snapshot, rows, output, SheetScope(years, categories, random, top))
     commands = "`score` and then `reindex`" if random else "`reindex`"
     log.info(
         "%s", f"Wrote {written:,} articles to {output}. Fill in `category` from the top, and pass it to {commands}."

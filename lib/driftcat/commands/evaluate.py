@@ -41,7 +41,9 @@ def evaluate(spark: SparkSession, inputs: Inputs, output: str | Path, settings: 
     loaded = load_corpus(spark, inputs, settings, by_words, folder / WORK_FOLDER, software)
     evaluation = evaluate_corpus(loaded.corpus, settings, SparkCluster(spark), folder, software)
     read = f"Read {loaded.counts['read']:,} records, of which {loaded.counts['rejected']:,} were rejected."
-    evaluation = replace(evaluation, facts=[read, *evaluation.facts], problems=loaded.problems)
+    evaluation = replace(
+        evaluation, facts=[read, *evaluation.facts], problems=loaded.problems, warnings=loaded.warnings
+    )
     return replace(evaluation, page=write_report(evaluation, folder))
 
 

@@ -10,6 +10,7 @@ from driftcat.model.explanation import Candidate, Term, explain_prediction
 from driftcat.settings.loading import Override, resolve
 from driftcat.store.encoder import stored_encoder
 from driftcat.store.models import stored_models
+from driftcat.store.setting_files import with_kept_files
 from driftcat.store.snapshot import Snapshot
 
 
@@ -39,17 +40,16 @@ class Explanation:
 def explain(snapshot: Snapshot, article_id: str, overrides: Sequence[Override] = ()) -> Explanation:
     if not (found := snapshot.rows("articles", "id", [article_id])):
         raise InputError(f"The store has no article with the id {article_id!r}. `export predictions` lists ids.")
-    article, publishing = found[0], resolve(overrides, snapshot.run.settings).publishing
-    models = replace(stored_models(snapshot, [article["year"]]), min_confidence=publishing.min_confidence)
+    article = found[0]
+    settings = with_kept_files(resolve(overrides, snapshot.run.settings), snapshot.store, snapshot.run)
+    models = stored_models(snapshot, [article["year"]], settings)
     document = Documents.from_tokens([article["tokens"]])
     if encoder := stored_encoder(snapshot):
         # A labelled article may have no stored vector.
         document = replace(document, embeddings=encoder.encode([article["title"]], [article["text"]]))
     lasting = _lasting_words(snapshot, document.terms.to_pylist())
     explained = explain_prediction(models, document, article["year"], lasting=lasting)
-    stored = next(iter(snapshot.rows("labels", "id", [article_id])), {})
-    # A store of format 1 has no lists until its next run.
-    labels = stored.get("categories") or [*filter(None, [stored.get("category")])]
+    labels = [label for row in snapshot.rows("labels", "id", [article_id]) for label in row["categories"]]
     return Explanation(
         article_id,
         article["date"],

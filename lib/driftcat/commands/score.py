@@ -13,15 +13,8 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import InputError
 from driftcat.ingest.revisions import best_offers
-from driftcat.ingest.screening import (
-    Source,
-    is_kind,
-    record_counts,
-    screen,
-    set_aside_messages,
-    warning_messages,
-    with_hashes,
-)
+from driftcat.ingest.screening import is_kind, screen, with_hashes
+from driftcat.ingest.sources import Source, record_counts, set_aside_messages, warning_messages, written_labels
 from driftcat.ingest.unstored import for_models
 from driftcat.model.prediction import Assessment
 from driftcat.model.taxonomy import Taxonomy
@@ -33,9 +26,10 @@ from driftcat.runtime.executors import check_executors
 from driftcat.scoring.scores import assess
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override
-from driftcat.store.categories import category_map, people_labels, stored_spellings, translated
+from driftcat.store.categories import category_map, people_labels, stored_spellings, translated_list
 from driftcat.store.models import settings_for_predicting
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.taxonomy import in_stored_form, stored_taxonomy
 from driftcat.training.archive_counts import in_batches
 from driftcat.training.held_back import held_back_reasons
 
@@ -55,7 +49,7 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
         sources = screen(records)
         if problems := set_aside_messages(sources):
             raise InputError("\n".join(problems))
-        written = sum((source.labels for source in sources.values()), Counter[str]())
+        written = written_labels(sources.values())
         articles = _with_labels(_one_row_an_id(records, snapshot), written, snapshot, settings)
         articles = cached(_with_reason_to_leave_out(articles, snapshot))
         groups = articles.groupBy("left_out", "year", "picked_by", "conflicts").count().collect()
@@ -69,16 +63,15 @@ def score(inputs: Inputs, snapshot: Snapshot, overrides: Sequence[Override]) -> 
         articles = articles.where(F.col("left_out").eqNullSafe(F.lit(chosen)))
         spread, prepare = for_models(articles, snapshot, settings)
         answers = assess(spread, {group.year for group in scored}, snapshot, prepare, settings)
+        outcomes = answers.join(articles.select("id", "labels"), "id")
         known = {category for model in snapshot.run.models for category in model.categories}
-        taxonomy, minimum = Taxonomy(), settings.publishing.min_confidence
+        taxonomy, minimum = stored_taxonomy(snapshot, settings), settings.publishing.min_confidence
         measure = partial(_measure, taxonomy, taxonomy.levels(known), minimum)
         found = Scorecard(
             run=snapshot.run.run,
-            measured=answers.join(articles.select("id", F.array("label").alias("labels")), "id")
-            .rdd.mapPartitions(measure)
-            .reduce(add),
+            measured=outcomes.rdd.mapPartitions(measure).reduce(add),
             known=known,
-            multi_label=False,
+            multi_label=bool(settings.categories.multi_label),
             taxonomy=taxonomy,
             min_confidence=minimum,
             left_out=left_out,
@@ -95,7 +88,7 @@ def _one_row_an_id(records: DataFrame, snapshot: Snapshot) -> DataFrame:
     offers = best_offers(records.where(is_kind(Kind.ARTICLE, Kind.LABEL))).select(
         "id",
         "text.row",
-        F.nullif("label.category", F.lit(CLEAR_LABEL)).alias("written"),
+        F.array_remove("label.categories", CLEAR_LABEL).alias("written"),
         "label.picked_by",
         "conflicts",
     )
@@ -106,9 +99,10 @@ def _one_row_an_id(records: DataFrame, snapshot: Snapshot) -> DataFrame:
 
 
 def _with_labels(articles: DataFrame, written: Counter[str], snapshot: Snapshot, settings: Settings) -> DataFrame:
-    spellings = stored_spellings(written, snapshot.run.archive["categories"])
+    spellings = in_stored_form(stored_spellings(written, snapshot.run.archive["categories"]), snapshot, settings)
     categories = category_map(spellings.values(), settings.categories)
-    return articles.withColumn("label", translated("written", {name: categories[spellings[name]] for name in written}))
+    labels = translated_list("written", {name: categories[spellings[name]] for name in written})
+    return articles.withColumn("labels", F.sort_array(labels))
 
 
 def _with_reason_to_leave_out(articles: DataFrame, snapshot: Snapshot) -> DataFrame:
@@ -121,10 +115,10 @@ def _with_reason_to_leave_out(articles: DataFrame, snapshot: Snapshot) -> DataFr
         .join(trained_on.select("id", "date", F.lit(True).alias("by_id")), ["id", "date"], "left")
         .join(trained_on.select("story", F.lit(True).alias("by_text")).distinct(), "story", "left")
     )
-    is_repeat = F.row_number().over(Window.partitionBy("story", "label").orderBy("id")) > 1
+    is_repeat = F.row_number().over(Window.partitionBy("story", "labels").orderBy("id")) > 1
     reasons = {
-        LeftOut.UNLABELLED: F.col("written").isNull(),
-        LeftOut.IGNORED: F.col("label").isNull(),
+        LeftOut.UNLABELLED: F.get("written", 0).isNull(),
+        LeftOut.IGNORED: F.get("labels", 0).isNull(),
         LeftOut.NOT_STORED: F.col("year").isNull(),
         LeftOut.REPEATED_TEXT: is_repeat,
         LeftOut.TRAINED_ON: F.col("by_id") | F.col("by_text"),

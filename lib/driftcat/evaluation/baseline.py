@@ -20,7 +20,10 @@ def pooled_guesses(training: TrainingSet, tested: Documents, seed: int) -> spars
     holders = np.bincount(documents.frequencies().indices)
     tfidf = Vectoriser(documents.terms, inverse_document_frequency(holders, len(documents)))
     vectors, tested_vectors = tfidf.transform(documents), tfidf.transform(tested.compacted())
-    svm, ones = LinearSVC(C=0.5, class_weight="balanced", dual=True, random_state=seed % 2**32), np.ones(len(tested), bool)
+    svm, ones = (
+        LinearSVC(C=0.5, class_weight="balanced", dual=True, random_state=seed % 2**32),
+        np.ones(len(tested), bool),
+    )
     if not training.multi_label:
         return one_each(svm.fit(vectors, training.labels[labelled]).predict(tested_vectors), ones, categories)
 

@@ -27,7 +27,9 @@ def diagnostic_exhibits(
     widest = max(outcomes, key=lambda experiment: len(experiment.draw.sources))
     split = corpus.split(widest.seed, settings.evaluate.test_share)
     words = "nouns" if "nouns" in corpus.documents else "all"
-    every_label = TermCounts.of(split.documents[words].take(split.rows), corpus.truth[split.rows], split.years[split.rows])
+    every_label = TermCounts.of(
+        split.documents[words].take(split.rows), corpus.truth[split.rows], split.years[split.rows]
+    )
     yield from _lda_labels(corpus, outcomes)
     yield _top_terms(every_label, corpus.categories, settings)
     archive = split.archive(widest.draw, words)

@@ -72,8 +72,14 @@ class TokenisedArchive:
         documents = _openings(self.documents.take(rows), limits.terms_per_article).compacted()
         counts = counts.commonest(limits.vocabulary)
         training = TrainingSet(
-            documents, self.years[rows], self.labels[rows], ~picked[rows], self.categories, counts,
-            members=self._members[rows], multi_label=self.members is not None,
+            documents,
+            self.years[rows],
+            self.labels[rows],
+            ~picked[rows],
+            self.categories,
+            counts,
+            members=self._members[rows],
+            multi_label=self.members is not None,
         )
         # The labels came in one file, before anything was published.
         origins = pd.DataFrame(
@@ -89,7 +95,11 @@ class TokenisedArchive:
         further = Counter(compress(self._cells.names, np.diff(self._cells.row, prepend=-1) == 0))
         return ArchiveCounts(
             [ArticleGroup(year, 1, size, int(terms[year])) for year, size in sizes.items()],
-            [LabelGroup(year, 1, size, name, name, further=further[name, year]) for (name, year), size in cells.items() if name],
+            [
+                LabelGroup(year, 1, size, name, name, further=further[name, year])
+                for (name, year), size in cells.items()
+                if name
+            ],
         )
 
     @cached_property
@@ -128,7 +138,8 @@ class FittedArchive:
         models = {fit.model.period: fit.model for fit in self.fits}
         owners = nearest_period(self.periods, years)
         parts = [
-            models[self.periods[owner]].given(documents.take(owners == owner).compacted()) for owner in np.unique(owners)
+            models[self.periods[owner]].given(documents.take(owners == owner).compacted())
+            for owner in np.unique(owners)
         ]
         return sparse.vstack(parts, format="csr")[np.argsort(np.argsort(owners, kind="stable"))]
 

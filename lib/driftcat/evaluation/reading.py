@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -18,24 +17,19 @@ from driftcat.errors import InputError, SettingsError, named
 from driftcat.evaluation.corpus import Corpus
 from driftcat.evaluation.embeddings import corpus_embeddings
 from driftcat.features.documents import Documents
+from driftcat.features.members import members_of
+from driftcat.ingest.label_checks import reject_lists
 from driftcat.ingest.revisions import best_offers
-from driftcat.ingest.screening import (
-    Source,
-    from_sources,
-    is_kind,
-    record_counts,
-    screen,
-    set_aside_messages,
-    with_hashes,
-)
+from driftcat.ingest.screening import from_sources, is_kind, screen, with_hashes
+from driftcat.ingest.sources import Source, record_counts, set_aside_messages, warning_messages, written_labels
 from driftcat.ingest.tokenising import with_tokens
-from driftcat.readers.categories import category_key
+from driftcat.readers.categories import MAX_CATEGORIES, category_key, too_many_categories
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.runtime.releases import to_arrow
 from driftcat.settings import Settings
 from driftcat.settings.text import TextSettings
-from driftcat.store.categories import category_map, stored_spellings, translated
+from driftcat.store.categories import category_map, stored_spellings, with_categories
 
 
 class Loaded(NamedTuple):
@@ -44,6 +38,7 @@ class Loaded(NamedTuple):
     counts: dict[str, int]
     # One message for each file that was set aside.
     problems: list[str]
+    warnings: list[str]
 
 
 def load_corpus(
@@ -64,6 +59,8 @@ def load_corpus(
         records = with_hashes(parsed).persist()
         cached.callback(records.unpersist)
         sources = screen(records)
+        if settings.categories.multi_label is False and any(source.lists for source in sources.values()):
+            sources = screen(records := reject_lists(records))
         problems = set_aside_messages(sources)
         if not any(source.labels for source in sources.values() if not source.problem):
             raise InputError("\n".join(["The input has no labelled article, so nothing can be scored.", *problems]))
@@ -77,33 +74,36 @@ def load_corpus(
         share = settings.evaluate.max_terms / (terms or 1)
         table = to_arrow(articles.where(F.xxhash64(F.lit(settings.seed), "id") / 2.0**64 + 0.5 <= share)).sort_by("id")
 
-    categories = tuple(sorted(table["category"].unique().to_pylist()))
+    categories = tuple(sorted(pc.list_flatten(table["categories"]).unique().to_pylist()))
     if len(categories) < 2:
         raise InputError(
             f"Comparing methods needs two categories or more, and the articles in use have {len(categories)}. "
             "Check read.columns.category, evaluate.years and evaluate.categories."
         )
-    labels = pc.index_in(table["category"], pa.array(categories)).to_numpy().astype(np.int64)
+    members = members_of(table["categories"], categories)
+    labels = members.indices[members.indptr[:-1]].astype(np.int64)
+    multi_label = settings.categories.multi_label or members.nnz > len(labels)
     documents = {words: Documents.from_tokens(table[words]) for words in texts}
     if encoder:
         embeddings = corpus_embeddings(spark, table.select(["id", *starts]), encoder, work / "embeddings" / software)
         documents = {words: replace(part, embeddings=embeddings) for words, part in documents.items()}
-    corpus = Corpus(documents, table["year"].to_numpy().astype(np.int64), labels, categories)
-    return Loaded(corpus, record_counts(sources), problems)
+    corpus = Corpus(
+        documents, table["year"].to_numpy().astype(np.int64), labels, categories, members if multi_label else None
+    )
+    return Loaded(corpus, record_counts(sources), problems, warning_messages(sources))
 
 
 def _labelled(records: DataFrame, sources: Mapping[str, Source], settings: Settings) -> DataFrame:
     """One row for each id with a category in use."""
     taken = {path: source for path, source in sources.items() if not source.problem}
     good = records.where(is_kind(Kind.ARTICLE, Kind.LABEL) & ~from_sources(sources.keys() - taken.keys()))
-    chosen = best_offers(good).select("id", F.col("text.row").alias("row"), F.col("label.category").alias("category"))
-    written = sum((source.labels for source in taken.values()), Counter[str]())
-    articles = (
-        good.select("id", "row", "year", "title", "text")
-        .join(chosen.where(F.col("category") != CLEAR_LABEL), ["id", "row"])
-        .withColumn("category", translated("category", _categories(written, settings)))
-        .where(F.col("category").isNotNull())
+    chosen = best_offers(good).select(
+        "id", "text.row", F.array_remove("label.categories", CLEAR_LABEL).alias("categories")
     )
+    if len(written := written_labels(taken.values())) > MAX_CATEGORIES:
+        raise InputError(f"The input has {too_many_categories(len(written))}")
+    articles = good.select("id", "row", "year", "title", "text").join(chosen, ["id", "row"])
+    articles = with_categories(articles, _categories(written, settings)).where(F.col("category").isNotNull())
     years = settings.evaluate.years
     return articles.where(F.col("year").isin(*years)) if years else articles
 

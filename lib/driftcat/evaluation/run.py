@@ -17,6 +17,7 @@ from driftcat.evaluation.protocols import Experiment, new_labels, plan
 from driftcat.evaluation.scores import score_table
 from driftcat.features.members import category_sizes
 from driftcat.methods.contract import Cluster
+from driftcat.methods.papers.tuning import changed
 from driftcat.settings import Settings
 
 # Finished experiments. The underscore keeps readers of the output folder out of it.
@@ -43,6 +44,7 @@ class Evaluation:
 
 
 def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output: Path, software: str) -> Evaluation:
+    settings = changed(settings, "categories", multi_label=corpus.members is not None)
     options, years = settings.evaluate, np.unique(corpus.years).tolist()
     planned = plan(years, settings)
     if not (experiments := _possible(corpus, planned, settings)):

@@ -20,7 +20,7 @@ from driftcat.settings.methods import BASELINE, METHODS
 
 @dataclass(frozen=True)
 class Outcome:
-    """The categories given to each test article, what the method chose, and its pseudo-labels for rows of the corpus."""
+    """Each test article's categories, what the method chose, and its pseudo-labels for rows of the corpus."""
 
     guesses: sparse.csr_array
     choices: dict[str, Any] = field(default_factory=dict)

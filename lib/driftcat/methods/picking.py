@@ -72,7 +72,9 @@ def _doubts(probabilities: sparse.csr_array, multi_label: bool) -> np.ndarray:
     return 1 - probabilities.max(axis=1).toarray().ravel()
 
 
-def _typical_doubts(vectors: sparse.csr_array, probabilities: sparse.csr_array, doubts: np.ndarray, count: int) -> np.ndarray:
+def _typical_doubts(
+    vectors: sparse.csr_array, probabilities: sparse.csr_array, doubts: np.ndarray, count: int
+) -> np.ndarray:
     """An article from the middle of each of `count` clusters, which crowd where the model is in doubt.
 
     The most doubtful articles themselves are oddities, and teach no more than random ones.

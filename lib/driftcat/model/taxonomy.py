@@ -46,7 +46,9 @@ class Taxonomy:
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        return Counter(key for category in self.parents for key in {category_key(category), category_key(self.name(category))})
+        return Counter(
+            key for category in self.parents for key in {category_key(category), category_key(self.name(category))}
+        )
 
     def ancestors(self, category: str) -> list[str]:
         """The parent first."""
@@ -81,7 +83,9 @@ def respelt(names: Iterable[str], concepts: Sequence[Concept], categories: Colle
     """Each name as `Taxonomy.of` spells it, as when a person gave the display name and the store has codes."""
     index = _Index(concepts, categories)
     return {
-        name: index.spelling(concept) if index.found and name not in index.found and (concept := index.find(name)) else name
+        name: index.spelling(concept)
+        if index.found and name not in index.found and (concept := index.find(name))
+        else name
         for name in names
     }
 

@@ -56,9 +56,9 @@ class HeldOut:
 def read_held_out(store: Store, run: Run) -> dict[Period, HeldOut]:
     """For each model in use. The table is capped by the sample that models are fitted to."""
     labels: dict[str, list[HeldOutLabel]] = {str(model.period): [] for model in run.models}
-    for row in store.arrow("held_out", run.tables["held_out"]).to_pylist() if "held_out" in run.tables else []:
-        # A store of format 1 has no lists until its next run.
-        own, guesses = row.get("labels") or [row["label"]], row.get("guesses") or [*filter(None, [row["guess"]])]
-        if row["period"] in labels:
-            labels[row["period"]].append(HeldOutLabel(row["year"], own, guesses, row["confidence"]))
+    if "held_out" in run.tables:
+        columns = store.arrow("held_out", run.tables["held_out"]).select(["period", *HeldOutLabel._fields]).to_pydict()
+        for period, *row in zip(*columns.values(), strict=True):
+            if period in labels:
+                labels[period].append(HeldOutLabel(*row))
     return {model.period: HeldOut(labels[str(model.period)], model.categories) for model in run.models}

@@ -69,8 +69,8 @@ def taxonomy_error(cause: str) -> SettingsError:
 
 def _concepts(content: bytes, settings: ReadSettings) -> Iterator[Concept]:
     if content.startswith(ZIP_MARK):
-        cells = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
-        return _from_table([[plain_text(cell, "category") for cell in row] for row in cells])
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False)
+        return _from_table([[plain_text(cell, "category") for cell in row] for row in sheet.to_python()])
     with RawFile("taxonomy", content, settings).text() as stream:
         text = stream.read().strip()
     if text.startswith(("{", "[")):

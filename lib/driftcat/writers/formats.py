@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import pyarrow as pa
@@ -13,7 +13,6 @@ import pyarrow as pa
 from driftcat.errors import InputError
 
 Batches = Iterable[pa.RecordBatch]
-Choices = Mapping[str, Sequence[str]]
 
 SHEET_ROWS = 1 << 20
 CELL_LENGTH = 32_767
@@ -24,6 +23,12 @@ _INSTEAD = "Write .csv, .jsonl or .parquet instead."
 _FORMULA_START = r"^('*[=+\-@\t\r\n])"
 # What XML cannot hold, and text that would be taken for the escape of it.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class DropDown(NamedTuple):
+    values: Sequence[str]
+    # For a cell that may hold several of the values, which the workbook then cannot check.
+    hint: str | None = None
 
 
 def write_json_lines(schema: pa.Schema, batches: Batches, path: Path) -> None:
@@ -52,7 +57,9 @@ def write_csv(schema: pa.Schema, batches: Batches, path: Path) -> None:
             writer.writerows(zip(*map(cells, batch.columns), strict=True))
 
 
-def write_workbook(schema: pa.Schema, batches: Batches, path: Path, choices: Choices | None = None) -> None:
+def write_workbook(
+    schema: pa.Schema, batches: Batches, path: Path, choices: Mapping[str, DropDown] | None = None
+) -> None:
     """`choices` has a drop-down list for some of the columns."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -92,15 +99,15 @@ def write_workbook(schema: pa.Schema, batches: Batches, path: Path, choices: Cho
                 raise InputError(f"A sheet holds {SHEET_ROWS:,} rows, and there are more. {_INSTEAD}")
             for row in zip(*(_flat(column).to_pylist() for column in batch.columns), strict=True):
                 sheet.append([cell(value) for value in row])
-        for name, values in (choices or {}).items():
+        for name, (values, hint) in (choices or {}).items():
             column = get_column_letter(schema.get_field_index(name) + 1)
-            _offer(sheet, f"{column}2:{column}{max(written, 2)}", list(map(cell, values)))
+            _offer(sheet, f"{column}2:{column}{max(written, 2)}", list(map(cell, values)), hint)
     finally:
         # Saving is also what removes openpyxl's own scratch file.
         book.save(path)
 
 
-def _offer(sheet: Any, cells: str, values: list[Any]) -> None:
+def _offer(sheet: Any, cells: str, values: list[Any], hint: str | None) -> None:
     """The values go on a hidden sheet. A list in the rule itself could hold no comma, and only 255 characters."""
     from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -110,7 +117,8 @@ def _offer(sheet: Any, cells: str, values: list[Any]) -> None:
         listed.append([value])
     rule = DataValidation("list", f"'{listed.title}'!$A$1:$A${len(values)}", allow_blank=True, sqref=cells)
     # A warning catches a slip, and still lets a person start a new category.
-    rule.showErrorMessage, rule.errorStyle, rule.error = True, "warning", "This is not in the list. Keep it anyway?"
+    rule.errorStyle, rule.error = "warning", "This is not in the list. Keep it anyway?"
+    rule.showErrorMessage, rule.showInputMessage, rule.prompt = not hint, bool(hint), hint
     sheet.data_validations.append(rule)
 
 
