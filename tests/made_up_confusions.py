@@ -24,6 +24,20 @@ def made_up_population(rng, categories, recall, skew):
     return (sizes / sizes.sum())[:, None] * (np.diag(recalls) + mistakes)
 
 
+def made_up_lists(rng, articles, categories):
+    """Boolean labels and guesses. An article's categories come in groups, which mostly go right or wrong together."""
+    groups = np.arange(categories) // 4
+    has, given = rng.random((2, articles, groups.max() + 1)) < np.array([0.3, 0.05])[:, None, None]
+    given |= has & (rng.random(has.shape) < 0.7)
+    labels, guesses = (mask[:, groups] & (rng.random((articles, categories)) < 0.9) for mask in (has, given))
+    return labels[labels.any(axis=1)], guesses[labels.any(axis=1)]
+
+
+def confusion_of_lists(labels, guesses):
+    names = np.array([f"{number:03}" for number in range(labels.shape[1])], object)
+    return Confusion(Tally.of((list(names[a]), list(names[b])) for a, b in zip(labels, guesses, strict=True)), names)
+
+
 def coverage_and_width(shares, labels, draws, rng):
     """How often the interval from so many labels holds the population's macro-F, and its mean width."""
     true_f = np.mean(2 * np.diag(shares) / (shares.sum(axis=0) + shares.sum(axis=1)))

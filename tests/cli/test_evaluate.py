@@ -40,13 +40,16 @@ def test_a_corpus_is_read_by_the_rules_of_reindex_and_scored(spark, tmp_path):
         records[-1] | {"id": "undated", "date": "never"},
     ]
     write(tmp_path / "good.jsonl", records + others)
+    (tmp_path / "nulls.csv").write_text("id,date,text,category\nnull-1,2000-01-01,goal,NULL\n")
     (tmp_path / "bad.jsonl").write_text("{\n{\n")
     options = ['evaluate.methods=["pooled", "svm"]', 'categories.ignore=["adverts"]', "evaluate.years=[2000, 2001]"]
     result = evaluate(tmp_path, tmp_path / "out", *options)
 
     assert result.exit_code == 2, result.output
     assert "bad.jsonl was set aside" in result.stderr
-    assert "Read 126 records, of which 3 were rejected" in result.stderr
+    assert "Read 127 records, of which 3 were rejected" in result.stderr
+    assert "nulls.csv: " in result.stderr
+    assert "nulls.csv: " in (tmp_path / "out" / "2015-report.html").read_text(encoding="utf-8")
     assert "Used 80 labelled articles in 2 categories" in result.stderr
     assert result.stdout.strip() == str(tmp_path / "out" / "2015-report.html")
     table = pd.read_csv(tmp_path / "out" / "2015-table-1.csv", index_col="category")

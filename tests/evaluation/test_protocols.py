@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.metrics import f1_score
 
 from driftcat.errors import InputError
 from driftcat.evaluation.corpus import Corpus, Draw
 from driftcat.evaluation.grid import run_grid
 from driftcat.evaluation.protocols import plan
 from driftcat.evaluation.run import evaluate_corpus
+from driftcat.evaluation.scores import MACRO, MICRO, score_table
 from driftcat.features.documents import Documents
 from driftcat.methods.inline import InlineCluster
 from driftcat.model.period import Period
@@ -73,6 +76,31 @@ def test_shuffling_the_test_labels_changes_no_prediction(protocol, tmp_path):
     assert with_shuffled(split.test_rows, "test") == expected
     # The same check notices labels that are used.
     assert all(found != expected[key] for key, found in with_shuffled(split.rows, "training").items())
+
+
+def test_lists_are_drawn_at_random_and_scored_as_scikit_learn_does(tmp_path):
+    years = np.repeat([2000, 2001], 300)
+    first, second = np.random.default_rng(0).integers(3, size=(2, len(years)))
+    parts = zip(
+        drifting_tokens(first, years, lasting=1), drifting_tokens(second, years, lasting=1, seed=1), strict=True
+    )
+    documents = Documents.from_tokens([f"{one} {other.strip()}" for one, other in parts])
+    truth = np.eye(3, dtype=bool)[first] | np.eye(3, dtype=bool)[second]
+    corpus = Corpus({"all": documents}, years, first, ("a", "b", "c"), sparse.csr_array(truth))
+    settings = settings_of(protocol="rolling", methods=["pooled", "adaptive"], new_labels=20)
+    experiments, split = plan([2000, 2001], settings), corpus.split(0, 0.4)
+    archive = split.archive(experiments[0].draw, "all")
+    assert archive.members[archive.years == 2001].sum() == pytest.approx(3 * 20, abs=8)
+    assert archive.counts(settings).labels.total() == np.sum(archive.labels >= 0)
+
+    outcomes = run_grid(corpus, experiments, settings, InlineCluster(), tmp_path, "one")
+    scores = score_table(corpus, outcomes, 0.4).set_index(["variant", "category"]).f
+    for (_, variant, _, draw, _), outcome in outcomes.items():
+        compared = truth[split.tested(draw.target)], outcome.guesses.toarray()
+        assert scores[variant.name, MICRO] == pytest.approx(f1_score(*compared, average="micro"))
+        assert scores[variant.name, MACRO] == pytest.approx(f1_score(*compared, average="macro"))
+        # With one category for each article, it could be 0.75 at most.
+        assert scores[variant.name, MICRO] > 0.8
 
 
 def test_the_2015_draw_is_a_tenth_labelled_half_unlabelled_and_two_fifths_tested():

@@ -1,6 +1,10 @@
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 
 from driftcat.features.documents import Documents
+from driftcat.learners import decisions
 from driftcat.methods.picking import pick, share_out
 from made_up_models import model_that_knows
 
@@ -28,6 +32,21 @@ def test_a_rare_confusion_is_not_crowded_out_by_a_common_one():
     texts = [" ".join([start, *(f"{start[0]}{n}" for n in rng.integers(30, size=6))]) for start in starts]
     # By their numbers they would get 8 of the model's 40.
     assert sum(text.startswith("c") for text in picked(texts, 50)) >= 14
+
+
+def test_with_many_categories_no_array_is_of_the_pool_by_all_of_them(monkeypatch):
+    monkeypatch.setattr(decisions, "CELLS_AT_ONCE", 100_000)
+    model = model_that_knows({"a": "A"})
+    scorer = replace(model.scorer, weights=np.random.default_rng(0).random((1, 20_000)), intercepts=np.zeros(20_000))
+    model = replace(model, categories=tuple(map(str, range(20_000))), scorer=scorer, thresholds=np.ones(20_000))
+    pool = Documents.from_tokens([f"\ta x{n % 50}" for n in range(400)])
+    pick(MODEL, pool, 10)
+    tracemalloc.start()
+    rows, _ = pick(model, pool, 10)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(set(rows)) == 10
+    assert peak < len(pool) * 20_000 * 8
 
 
 def test_copies_of_one_article_are_asked_about_once():

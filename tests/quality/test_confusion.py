@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
 from driftcat.quality.intervals import proportion
-from made_up_confusions import confusion_of, coverage_and_width, made_up_population
+from made_up_confusions import confusion_of, confusion_of_lists, coverage_and_width, made_up_lists, made_up_population
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (6, 6), (13, 21), (700, 1000)])
@@ -27,6 +27,27 @@ def test_the_figures_are_scikit_learns_and_no_answer_is_a_miss():
     assert confusion.macro_f.value == pytest.approx(f1_score(labels, guesses, labels=names, average="macro"), abs=1e-4)
     assert confusion.accuracy.value == pytest.approx(accuracy_score(labels, guesses), abs=1e-4)
     assert (confusion.coverage, confusion.unanswered) == ("4 of 6", guesses.count(""))
+
+
+def test_with_several_categories_the_figures_are_scikit_learns_too():
+    labels, guesses = made_up_lists(np.random.default_rng(0), 300, 12)
+    found = confusion_of_lists(labels, guesses)
+    micro = [found.micro_precision.value, found.micro_recall.value, found.micro_f.value]
+    assert micro == pytest.approx(precision_recall_fscore_support(labels, guesses, average="micro")[:3], abs=2e-4)
+    assert found.macro_f.value == pytest.approx(f1_score(labels, guesses, average="macro"), abs=1e-4)
+    first_is_right = (labels & guesses)[np.arange(len(labels)), guesses.argmax(axis=1)]
+    assert found.accuracy.value == pytest.approx(first_is_right.mean(), abs=1e-4)
+    assert (found.articles, found.unanswered) == (len(labels), np.sum(~guesses.any(axis=1)))
+
+
+def test_intervals_allow_for_categories_that_go_wrong_together():
+    rng = np.random.default_rng(0)
+    population = made_up_lists(rng, 50_000, 24)
+    samples = [confusion_of_lists(*made_up_lists(rng, 100, 24)) for _ in range(150)]
+    for average in ("micro", "macro"):
+        _, low, high = np.array([getattr(sample, f"{average}_f") for sample in samples]).T
+        true_f = f1_score(*population, average=average)
+        assert np.mean((low <= true_f) & (true_f <= high)) >= 0.9
 
 
 def test_no_labels_give_no_figures():

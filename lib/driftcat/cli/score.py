@@ -48,11 +48,12 @@ def _paragraphs(found: dict[str, Any], level: int | None) -> Iterator[str]:
         return
     yield _summary(found)
     if found["levels"]:
+        views = {f"Rolled up to level {row['level']}": row for row in found["levels"]}
         yield table(
-            ["Rolled up to", "Categories", "Accuracy", "Micro-F", "Macro-F"],
+            ["In the taxonomy", "Categories", "Accuracy", "Micro-F", "Macro-F"],
             (
-                [f"level {row['level']}", row["categories_covered"], *_figures(row, "accuracy", "micro_f1", "macro_f1")]
-                for row in found["levels"]
+                [title, row["categories_covered"], *_figures(row, "accuracy", "micro_f1", "macro_f1")]
+                for title, row in (views | {"With all ancestors": found["with_ancestors"]}).items()
             ),
         )
     yield from _by_category(found)

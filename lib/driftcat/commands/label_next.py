@@ -113,8 +113,7 @@ def _candidates(snapshot: Snapshot, scope: SheetScope) -> DataFrame:
     if scope.years:
         unlabelled = unlabelled.where(F.col("year").isin([int(year) for year in scope.years]))
     if scope.categories:
-        own, taxonomy = snapshot.run.archive["categories"], stored_taxonomy(snapshot)
-        known = sorted(set(own).union(*map(taxonomy.ancestors, own)))
+        known = stored_taxonomy(snapshot).with_ancestors(snapshot.run.archive["categories"])
         spellings = stored_spellings(Counter(scope.categories), known)
         wanted = set(in_stored_form(spellings, snapshot, snapshot.settings).values())
         if unknown := sorted(wanted.difference(known)):

@@ -50,6 +50,7 @@ class Split:
     labels: np.ndarray
     test_rows: np.ndarray
     members: sparse.csr_array | None = None
+    display_names: tuple[str, ...] | None = None
 
     def tested(self, target: Period) -> np.ndarray:
         return self.test_rows[target.holds(self.years[self.test_rows])]
@@ -65,7 +66,15 @@ class Split:
         rows = self.rows[kept]
         members = None if self.members is None else members_under(labels, self.members[kept], len(self.categories))
         documents = self.documents[words].take(rows)
-        return TokenisedArchive(documents, self.years[rows], labels, self.categories, ids=rows, members=members)
+        return TokenisedArchive(
+            documents,
+            self.years[rows],
+            labels,
+            self.categories,
+            ids=rows,
+            members=members,
+            display_names=self.display_names,
+        )
 
     def _drawn(self, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
         years = self.years[self.rows]
@@ -97,6 +106,7 @@ class Corpus:
     labels: np.ndarray
     categories: tuple[str, ...]
     members: sparse.csr_array | None = None
+    display_names: tuple[str, ...] | None = None
 
     @cached_property
     def truth(self) -> sparse.csr_array:
@@ -110,7 +120,16 @@ class Corpus:
         tested = np.isin(self._stories, order[places < np.round(test_share * sizes)])
         rows = order[~tested[order]]
         labels, members = self.labels[rows], None if self.members is None else self.members[rows]
-        return Split(self.documents, self.years, self.categories, rows, labels, np.flatnonzero(tested), members)
+        return Split(
+            self.documents,
+            self.years,
+            self.categories,
+            rows,
+            labels,
+            np.flatnonzero(tested),
+            members,
+            self.display_names,
+        )
 
     @cached_property
     def _stories(self) -> np.ndarray:
@@ -120,7 +139,8 @@ class Corpus:
     @cached_property
     def fingerprints(self) -> dict[str, str]:
         """For each kind of words, a digest that changes with any article's terms, year, label or copies."""
-        common = self.categories, self.years, self.members is None, self.truth.indices, self.truth.indptr, self._stories
+        labels = self.members is None, self.truth.indices, self.truth.indptr
+        common = self.categories, self.display_names, self.years, *labels, self._stories
         return {
             words: digest(*common, d.terms.to_pylist(), d.term_ids, d.offsets, d.title_lengths)
             for words, d in self.documents.items()

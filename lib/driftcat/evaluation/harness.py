@@ -53,6 +53,7 @@ class TokenisedArchive:
     # Small distinct numbers, by default the positions. An article draws the same lot in any archive that it is in.
     ids: np.ndarray | None = None
     members: sparse.csr_array | None = None
+    display_names: tuple[str, ...] | None = None
 
     def sample(self, periods: Sequence[Period], settings: Settings) -> tuple[TrainingSet, np.ndarray]:
         """The training set for these periods, and its rows in the archive."""
@@ -80,6 +81,7 @@ class TokenisedArchive:
             counts,
             members=self._members[rows],
             multi_label=self.members is not None,
+            display_names=self.display_names,
         )
         # The labels came in one file, before anything was published.
         origins = pd.DataFrame(

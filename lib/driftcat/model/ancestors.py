@@ -17,15 +17,12 @@ class Ancestors:
     """For one model's categories. A confidence here is that the article is in a category or in any below it."""
 
     def __init__(self, taxonomy: Taxonomy, categories: Sequence[str], multi_label: bool) -> None:
-        self._multi_label = multi_label
-        every = list(
-            dict.fromkeys([*categories, *(above for name in categories for above in taxonomy.ancestors(name))])
-        )
+        self._taxonomy, self._multi_label = taxonomy, multi_label
+        every = taxonomy.with_ancestors(categories)
         self._columns = {name: column for column, name in enumerate(every)}
-        self._above = {name: taxonomy.ancestors(name) for name in every}
         links = defaultdict(list)
-        for name, above in self._above.items():
-            if above:
+        for name in every:
+            if above := taxonomy.ancestors(name):
                 links[len(above)].append((self._columns[name], self._columns[above[0]]))
         # From the deepest level up: the parents' columns, and a matrix that sums each one's children.
         self._levels = []
@@ -39,7 +36,7 @@ class Ancestors:
         """The lists stay best first. On a tie, a category comes before the ancestors that it implies."""
         found = []
         for (categories, _), row in zip(lists, self._confidences(block), strict=True):
-            implied = dict.fromkeys([*categories, *(above for name in categories for above in self._above[name])])
+            implied = self._taxonomy.with_ancestors(categories)
             confidences = {name: float(row[self._columns[name]]) for name in implied}
             order = sorted(confidences, key=lambda name: -confidences[name])
             found.append(Ranked(order, [confidences[name] for name in order]))

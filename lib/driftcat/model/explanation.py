@@ -56,7 +56,7 @@ def explain_prediction(
     """For one article. `lasting` holds those of its words that keep their meaning over the years, if that is known."""
     (prediction,) = models.predict(document, [year], top)
     model = models.model(*models.periods_of([year]))
-    block = model.answer_probabilities(document)
+    (block,) = model.blocks(document)
     ((given, confidences),) = models.given(model, block)
     ((likely, probabilities),) = likeliest(block, model.categories, len(given) + RUNNERS_UP + (not given))
 

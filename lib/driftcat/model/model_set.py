@@ -10,7 +10,7 @@ import numpy as np
 
 from driftcat.errors import InputError
 from driftcat.features.documents import Documents
-from driftcat.learners import decisions
+from driftcat.learners.decisions import highest
 from driftcat.model.ancestors import Ancestors
 from driftcat.model.period import Period, nearest_period
 from driftcat.model.period_model import PeriodModel
@@ -70,8 +70,8 @@ class ModelSet:
             rows_by_period.setdefault(period, []).append(row)
         found: dict[int, Answer] = {}
         for period, rows in rows_by_period.items():
-            own = _part(documents, np.array(rows))
-            answers = (one for block in _blocks(self.model(period), own) for one in answer(period, block))
+            own = documents if len(rows) == len(documents) else documents.take(np.array(rows)).compacted()
+            answers = (one for block in self.model(period).blocks(own) for one in answer(period, block))
             found.update(zip(rows, answers, strict=True))
         return [found[row] for row in range(len(documents))]
 
@@ -83,12 +83,12 @@ class ModelSet:
             if period not in self._ancestors:
                 self._ancestors[period] = Ancestors(self.taxonomy, model.categories, model.multi_label)
             listed = self._ancestors[period].added_to(listed, block)
-        for highest, own, shown in zip(block.max(axis=1).tolist(), given, listed, strict=True):
+        for best, own, shown in zip(block.max(axis=1).tolist(), given, listed, strict=True):
             names = list(map(self.taxonomy.name, shown.categories)) if self.taxonomy else []
             if own.categories:
                 yield Prediction(own.categories[0], own.confidences[0], name, None, *shown, names)
-            elif highest:
-                yield Prediction(None, float(rounded(highest)), name, LOW_CONFIDENCE, *shown, names)
+            elif best:
+                yield Prediction(None, float(rounded(best)), name, LOW_CONFIDENCE, *shown, names)
             else:
                 yield Prediction(None, None, name, NO_TERMS)
 
@@ -97,7 +97,7 @@ class ModelSet:
         model = self.model(period)
         if model.multi_label:
             least = min(LEAST_ASSESSED, self.min_confidence or 1)
-            is_candidate = (rounded(block) >= least) | decisions.highest(block, 1)
+            is_candidate = (rounded(block) >= least) | highest(block, 1)
             given = self.given(model, block)
             candidates = ranked(block, is_candidate, model.categories, self.max_categories)
         else:
@@ -107,17 +107,8 @@ class ModelSet:
     def given(self, model: PeriodModel, block: np.ndarray) -> list[Ranked]:
         """People's threshold takes the place of the learnt ones."""
         least = self.min_confidence
-        is_given = rounded(block) >= least if least else decisions.given(block, model.thresholds)
+        is_given = rounded(block) >= least if least else model.gives(block)
         return ranked(block, is_given, model.categories, self.max_categories if model.multi_label else 1)
-
-
-def _blocks(model: PeriodModel, documents: Documents) -> Iterator[np.ndarray]:
-    for rows in decisions.row_batches(len(documents), len(model.categories)):
-        yield model.answer_probabilities(_part(documents, np.arange(rows.start, rows.stop)))
-
-
-def _part(documents: Documents, rows: np.ndarray) -> Documents:
-    return documents if len(rows) == len(documents) else documents.take(rows).compacted()
 
 
 def check_top(top: object) -> None:

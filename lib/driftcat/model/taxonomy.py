@@ -57,6 +57,9 @@ class Taxonomy:
             found.append(category := parent)
         return found
 
+    def with_ancestors(self, categories: Collection[str]) -> list[str]:
+        return list(dict.fromkeys([*categories, *(above for name in categories for above in self.ancestors(name))]))
+
     def levels(self, categories: Iterable[str]) -> range:
         """Those that some of the categories can be rolled up to. The top is level 1."""
         return range(1, 1 + max(map(len, map(self.ancestors, categories)), default=0))

@@ -25,8 +25,9 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Measurements:
     tally: Tally
-    # The same, with the categories rolled up to each level of the taxonomy.
+    # The same, with the categories rolled up to each level of the taxonomy, and with their ancestors added.
     levels: dict[int, Tally]
+    with_ancestors: Tally
     guesses: Counter[Step]
     # Whole numbers, whose sum is the same in any order.
     confidence_units: Counter[Step]
@@ -39,12 +40,14 @@ class Measurements:
         levels: Sequence[int],
         min_confidence: float | None,
     ) -> Self:
-        found = cls(Tally(), {level: Tally() for level in levels}, Counter(), Counter())
+        found = cls(Tally(), {level: Tally() for level in levels}, Tally(), Counter(), Counter())
         edges = sorted({*(step / STEPS for step in range(STEPS)), min_confidence or 0})
         for labels, answer in articles:
             found.tally.add(labels, answer.given)
             for level, tally in found.levels.items():
                 tally.add(taxonomy.rolled_up(labels, level), taxonomy.rolled_up(answer.given, level))
+            if levels:
+                found.with_ancestors.add(taxonomy.with_ancestors(labels), taxonomy.with_ancestors(answer.given))
             for rank, (category, confidence) in enumerate(zip(answer.candidates, answer.confidences, strict=True)):
                 step = Step(edges[bisect_right(edges, confidence) - 1], category in labels, rank == 0)
                 found.guesses[step] += 1
@@ -55,6 +58,7 @@ class Measurements:
         return type(self)(
             self.tally + other.tally,
             {level: tally + other.levels[level] for level, tally in self.levels.items()},
+            self.with_ancestors + other.with_ancestors,
             self.guesses + other.guesses,
             self.confidence_units + other.confidence_units,
         )

@@ -71,6 +71,7 @@ class Scorecard:
 
     def to_json(self) -> dict[str, Any]:
         reliability = self.measured.reliability
+        with_ancestors = Confusion(self.measured.with_ancestors, self.taxonomy.with_ancestors(self.known))
         thresholds = {*THRESHOLDS, *MULTI_LABEL_THRESHOLDS * self.multi_label, *filter(None, [self.min_confidence])}
         return self._figures(self.confusion) | {
             "multi_label": self.multi_label,
@@ -82,6 +83,7 @@ class Scorecard:
                 {"level": level} | self._figures(Confusion(tally, self.taxonomy.rolled_up(self.known, level)))
                 for level, tally in self.measured.levels.items()
             ],
+            "with_ancestors": self._figures(with_ancestors) if self.measured.levels else None,
             "thresholds": [self._threshold_fields(reliability.at_least(least)) for least in sorted(thresholds)],
             "calibration": [{"from": band.low, "to": band.high} | _band_fields(band) for band in reliability.bins],
             **as_fields(calibration_error=reliability.calibration_error),

@@ -32,6 +32,6 @@ def _cells(column: pa.ChunkedArray, separator: str) -> pa.ChunkedArray | pa.Arra
 def _joined(items: list[object], separator: str) -> str:
     """As JSON if it could not be parted again, so that a person can always copy it into `category`."""
     texts = list(map(str, items))
-    if any(mark in unicodedata.normalize("NFKC", text) for text in texts for mark in (separator, '"')):
+    if any(separator in unicodedata.normalize("NFKC", text) or text.startswith(('"', "[", "{")) for text in texts):
         return orjson.dumps(texts).decode()
     return (separator if separator.isspace() else f"{separator} ").join(texts)
