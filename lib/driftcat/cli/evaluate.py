@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 @command
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=Location())
-@click.option("--output", required=True, type=Location(), metavar="DIR", help="A folder on this machine.")
+@click.option("--output", required=True, type=Location(), metavar="DIR", help="A folder, on any file system.")
 def evaluate(invocation: Invocation, inputs: tuple[str, ...], output: str) -> None:
     """Compare the methods on a labelled corpus.
 

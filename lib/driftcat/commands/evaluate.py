@@ -14,6 +14,7 @@ from driftcat.evaluation.run import WORK_FOLDER, Evaluation, evaluate_corpus
 from driftcat.readers.inputs import Inputs
 from driftcat.report.evaluation_page import write_report
 from driftcat.runtime.executors import PACKAGES, check_executors, installed
+from driftcat.runtime.files import Files
 from driftcat.runtime.locations import SCHEME
 from driftcat.settings import Settings
 from driftcat.training.spark_cluster import SparkCluster
@@ -23,11 +24,20 @@ PACKAGES_OF_RESULTS = (*PACKAGES, "pyspark", "onnxruntime", "tokenizers")
 
 
 def evaluate(spark: SparkSession, inputs: Inputs, output: str | Path, settings: Settings) -> Evaluation:
-    """Run the protocol of `settings.evaluate`, and write its tables and page into the local folder `output`.
+    """Run the protocol of `settings.evaluate`, and write its tables and page into the folder `output`.
 
     Experiments that the same code and libraries finished there before are not run again.
     """
-    folder = _writable_folder(output)
+    # In cluster mode the driver's own disk is gone when the job ends.
+    if not SCHEME.match(str(output)) and spark.conf.get("spark.submit.deployMode", "client") != "cluster":
+        return _evaluate_into(_writable_folder(output), spark, inputs, settings)
+    files = Files(spark)
+    with files.mirrored(remote := files.qualify(str(output))) as folder:
+        evaluation = _evaluate_into(folder, spark, inputs, settings)
+    return replace(evaluation, page=f"{remote}/{Path(str(evaluation.page)).name}")
+
+
+def _evaluate_into(folder: Path, spark: SparkSession, inputs: Inputs, settings: Settings) -> Evaluation:
     # Two years are enough to show which variants a protocol has.
     texts = [variant.settings(settings, 0).method_text for variant in {e.variant for e in plan((0, 1), settings)}]
     if not texts:
@@ -48,8 +58,6 @@ def evaluate(spark: SparkSession, inputs: Inputs, output: str | Path, settings: 
 
 
 def _writable_folder(output: str | Path) -> Path:
-    if SCHEME.match(str(output)):
-        raise InputError(f"Cannot write to {output}. Name a folder on this machine, with no scheme.")
     try:
         Path(output).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=output).close()

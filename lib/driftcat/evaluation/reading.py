@@ -30,6 +30,7 @@ from driftcat.runtime.releases import to_arrow
 from driftcat.settings import Settings
 from driftcat.settings.text import TextSettings
 from driftcat.store.categories import category_map, stored_spellings, with_categories
+from driftcat.store.taxonomy import read_taxonomy
 
 
 class Loaded(NamedTuple):
@@ -87,9 +88,8 @@ def load_corpus(
     if encoder:
         embeddings = corpus_embeddings(spark, table.select(["id", *starts]), encoder, work / "embeddings" / software)
         documents = {words: replace(part, embeddings=embeddings) for words, part in documents.items()}
-    corpus = Corpus(
-        documents, table["year"].to_numpy().astype(np.int64), labels, categories, members if multi_label else None
-    )
+    years, names = table["year"].to_numpy().astype(np.int64), map(read_taxonomy(settings, categories).name, categories)
+    corpus = Corpus(documents, years, labels, categories, members if multi_label else None, tuple(names))
     return Loaded(corpus, record_counts(sources), problems, warning_messages(sources))
 
 

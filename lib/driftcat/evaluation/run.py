@@ -33,8 +33,8 @@ class Evaluation:
     exhibits: list[Exhibit]
     # One message for each file that was set aside.
     problems: list[str]
-    # The HTML page, once it is written.
-    page: Path | None = None
+    # The HTML page, once it is written. It is a URL on another file system.
+    page: Path | str | None = None
     # What the readers said of the files that were used.
     warnings: list[str] = field(default_factory=list)
 
