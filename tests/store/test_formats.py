@@ -57,11 +57,13 @@ def test_a_released_store_takes_a_night_and_rolls_back_to_before_the_upgrade(spa
     assert (last.format, run.format, run.run) == (1, migrations.FORMAT, last.run + 1)
     assert_consistent(store)
     assert spark.read.format("delta").load(str(store / "labels")).columns == columns("labels")
+    predictions = spark.read.format("delta").load(str(store / "predictions"))
+    assert predictions.where("category IS NOT NULL AND NOT categories <=> array(category)").isEmpty()
     after = contents(store)
     assert after["labels"] == before["labels"]
     assert after["articles"].keys() - before["articles"].keys() == {"new-0", "new-1"}
     if kind == "adaptive":
-        sent = {(row["id"], row["category"]) for row in published(store).rows("revisions")}
+        sent = {(row["id"], *row["categories"]) for row in published(store).rows("revisions") if row["categories"]}
         assert {(first["id"], "society"), (first["id"], "politics"), (third["id"], third["category"])} <= sent
 
     driftcat("rollback", "--to", last.run, "--store", store)
