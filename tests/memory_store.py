@@ -98,7 +98,7 @@ class MemoryStore:
         positions = np.where(is_usable, leaders(members.astype(float))[0], -1)[ids]
         asked_for = labels.picked_by.notna().to_numpy()
         stored = TokenisedArchive(
-            self.documents.take(ids), self.years[ids], positions, archive.categories, asked_for, ids
+            self.documents.take(ids), self.years[ids], positions, archive.categories, asked_for, ids, members[ids]
         )
         training, rows = stored.sample(periods, self.settings)
         return Sample.of(
@@ -106,7 +106,7 @@ class MemoryStore:
             training.documents,
             archive.categories,
             training.counts,
-            bool(self.settings.categories.multi_label),
+            multi_label=bool(self.settings.categories.multi_label),
         )
 
     def fit(self, sample, periods):
@@ -122,7 +122,7 @@ class MemoryStore:
         self.labels.loc[rows.id, rows.columns[1:]] = rows.iloc[:, 1:].to_numpy()
 
     def forget_published(self, batches):
-        self.labels.loc[self._in_batches(batches), ["published", "published_confidence"]] = None
+        self.labels.loc[self._in_batches(batches), list(Sample.PUBLISHED)] = None
 
     def save(self, fits, kept, sample):
         for fit in fits:

@@ -91,12 +91,17 @@ def contents(folder):
     }
 
 
-def assert_consistent(folder):
-    """The counts equal a recount, and every article has a label or a prediction, never both."""
+def assert_counted(folder):
     stored = contents(folder)
     recount = Counter()
     for article, label in stored["labels"].items():
         date, *_, tokens = stored["articles"][article]
         recount.update((term, name, int(date[:4])) for term in set(tokens.split()) for name in label)
     assert stored["counts"] == recount
+
+
+def assert_consistent(folder):
+    """The counts equal a recount, and every article has a label or a prediction, never both."""
+    assert_counted(folder)
+    stored = contents(folder)
     assert stored["predictions"].keys() == stored["articles"].keys() - stored["labels"].keys()

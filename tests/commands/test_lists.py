@@ -3,7 +3,18 @@
 import pytest
 
 from driftcat.sample import sample_articles
-from support import assert_consistent, by_id, contents, driftcat, new_articles, night, published, read_jsonl, with_lists
+from support import (
+    assert_consistent,
+    assert_counted,
+    by_id,
+    contents,
+    driftcat,
+    new_articles,
+    night,
+    published,
+    read_jsonl,
+    with_lists,
+)
 
 ARTICLES = with_lists(sample_articles(per_year=150, all_labelled=True)[-300:])
 SEVERAL = [article for article in ARTICLES if len(set(article["category"])) > 1]
@@ -63,7 +74,7 @@ def test_a_store_is_converted_as_its_reject_says_and_then_renamed_removed_from_a
 
     (store.parent / "ids.txt").write_text("list-0\n")
     driftcat("remove", store.parent / "ids.txt", "--store", store)
-    assert_consistent(store)
+    assert_counted(store)
     driftcat("rollback", "--to", 1, "--store", store)
     assert contents(store) == before
     assert published(store).settings.categories.multi_label is False

@@ -3,7 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.commands.predict import LIST_COLUMNS, PREDICTION_COLUMNS
+from driftcat.commands.predict.layout import LIST_COLUMNS, PREDICTION_COLUMNS
 from driftcat.errors import InputError
 from driftcat.scoring.changes import changes
 from driftcat.store.history import check_whole, retained_run

@@ -14,15 +14,17 @@ from driftcat.ingest.tokenising import with_tokens
 from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.jars import DELTA_VERSION
+from driftcat.runtime.releases import to_arrow
 from driftcat.scoring.predictions import update_predictions
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, resolve, to_remember
 from driftcat.settings.text import LATEST_RULES
 from driftcat.store.categories import category_map
-from driftcat.store.compatibility import changes_models, check_incremental, check_user_dictionary
+from driftcat.store.compatibility import changes_models, changes_publishing, check_incremental, check_user_dictionary
 from driftcat.store.encoder import install_encoder
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
+from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.store.writing.publishing import transaction
 from driftcat.store.writing.repair import forget_damaged_tables
 from driftcat.store.writing.transaction import Transaction
@@ -104,12 +106,13 @@ def reindex(
         edits = apply_records(working, intake.records) if intake.records is not None else None
         if intake.records is not None and intake.has_bare_labels:
             _check_overruled(working, intake.records)
-        then = working.before.settings
+        has_new_rules = working.before.settings.refit != settings.refit or changes_publishing(working.before, working)
         refit_all = full or not previous.run or changes_models(previous, settings)
-        if edits or refit_all or accept or (then.refit, then.publishing) != (settings.refit, settings.publishing):
+        if edits or refit_all or accept or has_new_rules:
             update_models(working, refit_all, accept)
             with working.step("scoring"):
                 update_predictions(working, edits)
+            working.run.warnings += stored_taxonomy(working).warnings(working.run.archive["categories"])
         else:
             working.run.warnings += standing_warnings(working.run)
         working.run.warnings += intake.problems
@@ -126,7 +129,7 @@ def _settings(overrides: Sequence[Override], previous: Run) -> Settings:
 
 
 def _check_overruled(working: Transaction, records: DataFrame) -> None:
-    if ids := sorted(overruled_labels(records, working).toArrow()["id"].to_pylist()):
+    if ids := sorted(to_arrow(overruled_labels(records, working))["id"].to_pylist()):
         working.warn(
             f"The labels for {named(ids)} were not taken: each was read before, or is older than the stored one. "
             "To go back to an earlier label, send it with a new updated_at."

@@ -1,6 +1,6 @@
 """Reading a run's input, and deciding which of its records go on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -23,6 +23,7 @@ from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
 from driftcat.store.categories import stored_spellings, with_categories
+from driftcat.store.taxonomy import in_stored_form, stored_taxonomy
 from driftcat.store.writing.rejects import without_removed
 from driftcat.store.writing.transaction import Transaction
 
@@ -44,11 +45,12 @@ class Intake:
 
 def read_input(working: Transaction, inputs: Inputs, retake: bool) -> Intake:
     """Record the files and their rejects, and return the good records."""
-    spark, settings, history = working.spark, working.settings.read, FileHistory(working)
+    spark, settings = working.spark, working.settings.read
     if isinstance(inputs, DataFrame):
-        return _take(working, read_inputs(spark, inputs, settings), [], history, retake)
+        return _take(working, read_inputs(spark, inputs, settings), [], FileHistory(working, []), retake)
     listed = list_inputs(spark, inputs, skip=working.store.root)
-    files = history.to_read(listed, retake)
+    history = FileHistory(working, listed)
+    files = [file if retake else history.resumed(file) for file in history.to_read(listed, retake)]
     working.run.counts |= {"files_read": len(files), "files_unchanged": len(listed) - len(files)}
     intake = _take(working, read_inputs(spark, files, settings), files, history, retake) if files else Intake()
 
@@ -68,28 +70,32 @@ def _take(
     if working.has("undone") and not retake:
         records = _mark_undone(working, records)
     known = [*working.run.archive["label_names"], *working.settings.categories.allowed]
-    records, sources = _screened(working, records, known)
+    taxonomy = stored_taxonomy(working)
+    records, sources = _screened(working, records, [*known, *taxonomy.parents, *taxonomy.names.values()])
     set_aside = [path for path, source in sources.items() if source.problem]
+    if any(file.read_up_to is not None and file.path in set_aside for file in files):
+        # A table's last few rows can look bad, or leave the order of day and month open, where all of it does not.
+        whole = [replace(file, read_up_to=None) if file.path in set_aside else file for file in files]
+        return _take(working, read_inputs(working.spark, whole, working.settings.read), whole, history, retake)
     taken = [source for source in sources.values() if not source.problem]
     problems = set_aside_messages(sources)
     if not working.has("articles") and not any(source.kinds[Kind.ARTICLE] for source in taken):
         raise InputError("\n".join(["The input holds no usable article.", *problems[:MOST_NAMED]]))
 
     _report(working, sources)
-    if stale := [(file.path,) for file in files if history.had_rejects(file.path)]:
-        working.delete("rejects", working.spark.createDataFrame(stale, "source string"))
+    _drop_old_rejects(working, records, [file for file in files if history.had_rejects(file.path)])
     if working.run.counts["rejected"] or set_aside:
         bad = rejects(records, set_aside).withColumn("run", F.lit(working.run.run))
         working.append("rejects", without_removed(bad, working.table("removals")))
     if files:
         # A first build has only now settled a setting that decides what is rejected.
-        history = history if working.has("articles") else FileHistory(working)
+        history = history if working.has("articles") else FileHistory(working, [])
         rows = [history.row(file, sources.get(file.path, Source())) for file in files]
         working.append("files", working.frame_of("files", rows))
     if not working.run.counts["kept"]:
         return Intake(problems=problems)
 
-    spellings = stored_spellings(written_labels(taken), known)
+    spellings = in_stored_form(stored_spellings(written_labels(taken), known), working, working.settings)
     good = records.where(is_kind(Kind.ARTICLE, Kind.LABEL) & ~from_sources(set_aside))
     good = with_categories(good, spellings)
     # The category map is made from these, before the labels are counted.
@@ -97,6 +103,18 @@ def _take(
     if working.has("undone") and retake:
         working.delete("undone", good.select("id", "revision"))
     return Intake(good, set(spellings.values()), any(source.kinds[Kind.LABEL] for source in taken), problems)
+
+
+def _drop_old_rejects(working: Transaction, records: DataFrame, files: list[InputFile]) -> None:
+    """Those of the records that have just been read again."""
+    if whole := [(file.path,) for file in files if file.read_up_to is None]:
+        working.delete("rejects", working.spark.createDataFrame(whole, "source string"))
+    if partly := [file.path for file in files if file.read_up_to is not None]:
+        old, new = (
+            frame.where(from_sources(partly)).withColumn("key", F.coalesce("id", "raw"))
+            for frame in (working.table("rejects"), records)
+        )
+        working.delete("rejects", old.join(new, ["source", "key"], "left_semi").select("source", "position", "run"))
 
 
 def _mark_undone(working: Transaction, records: DataFrame) -> DataFrame:

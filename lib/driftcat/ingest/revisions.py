@@ -29,7 +29,7 @@ def overruled_labels(records: DataFrame, stored: Snapshot) -> DataFrame:
     """The ids that were sent corrections, none of which is the label that they have now."""
     sent = records.where(is_kind(Kind.LABEL)).select("id", F.array_remove("categories", CLEAR_LABEL).alias("sent"))
     labels = for_ids(stored.table("labels"), sent).select("id", "categories")
-    holds = F.bool_or(F.col("sent") == F.col("categories")).alias("holds")
+    holds = F.bool_or(F.array_sort("sent") == F.array_sort("categories")).alias("holds")
     return sent.join(labels, "id").groupBy("id").agg(holds).where(~F.col("holds")).select("id")
 
 
@@ -47,7 +47,7 @@ def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
     flagged = state.withColumns(
         {
             "text_changes": F.col("text").isNotNull() & ~F.col("text.content").eqNullSafe(F.col("old_content")),
-            "label_changes": F.col("label").isNotNull() & (new_label != F.col("old_categories")),
+            "label_changes": F.col("label").isNotNull() & (F.array_sort(new_label) != F.array_sort("old_categories")),
         }
     )
 
@@ -75,6 +75,7 @@ def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
         label_field(F.col("label.source"), "old_label_source").alias("source"),
         as_published("predicted", "old_published").alias("published"),
         as_published("predicted_confidence", "old_published_confidence").alias("published_confidence"),
+        F.col("old_biased").alias("biased"),
     ).where(F.col("year").isNotNull())
 
 
@@ -100,7 +101,7 @@ def for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
 
 def _by_id(records: DataFrame) -> DataFrame:
     content = F.when(F.col("has_text"), F.col("content"))
-    label = F.when(F.col("has_label"), F.xxhash64("categories"))
+    label = F.when(F.col("has_label"), F.xxhash64(F.array_sort("categories")))
     differ = (F.min(content) != F.max(content)) | (F.min(label) != F.max(label))
     arriving = F.collect_list(F.struct(*OFFERED))
     by_id = as_revisions(records).groupBy("id")
@@ -115,7 +116,10 @@ def _with_stored_state(state: DataFrame, records: DataFrame, stored: Snapshot) -
         "id",
         "run AS old_label_run",
         "source AS old_label_source",
-        *(f"{name} AS old_{name}" for name in ("categories", "picked_by", "published", "published_confidence")),
+        *(
+            f"{name} AS old_{name}"
+            for name in ("categories", "picked_by", "published", "published_confidence", "biased")
+        ),
     )
     predictions = for_ids(stored.table("predictions"), records.where(F.col("category").isNotNull())).selectExpr(
         "id", "true AS is_predicted", "category AS predicted", "confidence AS predicted_confidence"

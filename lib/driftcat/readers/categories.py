@@ -144,7 +144,8 @@ class CategoryColumn:
 
     def _single_name(self, text: str) -> str:
         parts = [part for part in _SEPARATOR.split(text) if part.strip()]
-        if _COMMA_OR_SLASH.search(text) and _names_in_use(self.neighbours()).may_join(text):
+        # A sheet's names come from its drop-down, which may well offer both "Crime" and "Crime, Law and Justice".
+        if not self.is_sheet and _COMMA_OR_SLASH.search(text) and _names_in_use(self.neighbours()).may_join(text):
             parts = _COMMA_OR_SLASH.split(text)
         if len({category_key(part) for part in parts if part.strip() not in NO_CATEGORY}) > 1:
             raise UnwantedRecord(SEEMS_SEVERAL)

@@ -6,7 +6,7 @@ from pyspark.sql import SparkSession
 
 from driftcat.errors import InputError
 from driftcat.readers.columns import layout_of
-from driftcat.readers.distributed.frames import read_delta
+from driftcat.readers.delta_tables import read_delta
 from driftcat.readers.files import KNOWN_SUFFIXES, PLAIN_SUFFIXES, TABLE_SUFFIXES, file_rows
 from driftcat.readers.formats import delimited
 from driftcat.readers.formats.header import NoHeader

@@ -10,6 +10,7 @@ from driftcat.scoring.changes import count_changed
 from driftcat.scoring.embeddings import with_embeddings
 from driftcat.scoring.scores import score
 from driftcat.store.categories import people_labels
+from driftcat.store.compatibility import changes_publishing
 from driftcat.store.runs import ModelRecord
 from driftcat.store.writing.transaction import Transaction
 
@@ -32,7 +33,7 @@ def update_predictions(working: Transaction, edits: Edits | None) -> None:
     """One commit, so that whoever reads the table directly never sees half a run."""
     years = list(map(int, working.run.archive["years"]))
     old, new = (_model_of_year(run.models, years) for run in (working.before.run, working.run))
-    rescores_all = working.settings.publishing != working.before.settings.publishing
+    rescores_all = changes_publishing(working.before, working)
     stale_years = [year for year in new if rescores_all or new[year] != old.get(year)]
     if not stale_years and not edits:
         return

@@ -7,6 +7,7 @@ from driftcat.errors import StoreError
 from driftcat.settings import Settings
 from driftcat.settings.loading import to_remember
 from driftcat.store.runs import Run
+from driftcat.store.snapshot import Snapshot
 from driftcat.text.tokenizer import tokenizer_for
 from driftcat.text.versions import tokenizer_identity
 
@@ -55,6 +56,15 @@ def changes_models(stored: Run, settings: Settings) -> bool:
         del then["categories"][name], now["categories"][name]
     # The tokenizer is compared by content, so a dictionary may move.
     return any(then[name] != now[name] for name in now.keys() - SECTIONS_THAT_LEAVE_MODELS - {"text"})
+
+
+def changes_publishing(before: Snapshot, after: Snapshot) -> bool:
+    """Whether the same models would now publish something else. A taxonomy is compared by its content."""
+    then, now = (
+        (each.settings.publishing, each.run.versions.get("files", {}).get("categories.taxonomy"))
+        for each in (before, after)
+    )
+    return then != now
 
 
 def reading_digest(settings: Settings) -> str:

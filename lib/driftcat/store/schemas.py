@@ -9,7 +9,7 @@ SCHEMAS = {
     ),
     "labels": (
         "id string, year int, category string, picked_by string, run int, source string, "
-        "published string, published_confidence double, categories array<string>"
+        "published string, published_confidence double, categories array<string>, biased boolean"
     ),
     "revisions": (
         "id string, revision bigint, updated_at string, has_text boolean, has_label boolean, run int, "

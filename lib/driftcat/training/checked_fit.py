@@ -9,14 +9,15 @@ import numpy as np
 from driftcat.features.members import category_sizes
 from driftcat.methods.archive_counts import ArchiveCounts, Batch
 from driftcat.methods.contract import Fit
-from driftcat.model.period import nearest_period, years_by_period
+from driftcat.model.period import years_by_period
 from driftcat.store.runs import ModelRecord
 from driftcat.training.checks.chance import NEAR_CHANCE, near_chance
 from driftcat.training.checks.new_labels import Screening, screen_labels
 from driftcat.training.checks.new_models import Comparison, ModelCheck
-from driftcat.training.checks.representative import census_years, with_labels_sorted_out
+from driftcat.training.checks.representative import census_years, chosen_by_whole_lists, with_labels_sorted_out
 from driftcat.training.refit import TrainingStore
 from driftcat.training.refit_plan import RefitPlan
+from driftcat.training.sample import Sample
 
 
 class CheckedFit:
@@ -24,6 +25,7 @@ class CheckedFit:
         self._store, self._run, self._archive, self._plan, self._accept = store, store.run, archive, plan, accept
         self._model_of, self._held_out_of = cache(store.model), cache(store.held_out)
         self._periods_in_use = [model.period for model in self._run.models]
+        self._years_in_use = years_by_period(self._periods_in_use, archive.articles)
         self._years = years_by_period(plan.periods, archive.articles)
         self._sample = store.sample(archive, sorted(plan.due))
 
@@ -70,15 +72,19 @@ class CheckedFit:
         record is stored, since no later model can give it.
         """
         sample, origins, years = self._sample, self._sample.origins, self._sample.training.years
-        unrecorded = origins.published.isna().to_numpy() & ~np.isin(years, census_years(self._archive))
-        rows = np.flatnonzero(self._new_labels() & unrecorded & (not self._accept))
-        owners = nearest_period(self._periods_in_use, years[rows]) if len(rows) else rows
-        for owner in np.unique(owners):
-            own, model = rows[owners == owner], self._model_of(self._periods_in_use[owner])
-            origins.loc[own, "published"], origins.loc[own, "published_confidence"] = sample.classified(model, own)
+        new = self._new_labels() & ~np.isin(years, census_years(self._archive)) & (not self._accept)
+        unrecorded = new & origins.published.isna().to_numpy()
+        for period in self._periods_in_use if new.any() else ():
+            own = new & np.isin(years, self._years_in_use[period])
+            if len(rows := np.flatnonzero(own & unrecorded)):
+                guesses = sample.classified(self._model_of(period), rows)
+                origins.loc[rows, "published"], origins.loc[rows, "published_confidence"] = guesses
+            if sample.training.multi_label and own.any():
+                rows = chosen_by_whole_lists(sample, np.flatnonzero(own), self._model_of(period))
+                origins.loc[rows, "biased"] = unrecorded[rows] = True
         self._sample = with_labels_sorted_out(sample, self._plan.periods, self._archive)
-        if len(biased := rows[np.asarray(self._sample.training.biased)[rows]]):
-            self._store.record_published(origins.loc[biased, ["id", "published", "published_confidence"]])
+        if len(biased := np.flatnonzero(unrecorded & np.asarray(self._sample.training.biased))):
+            self._store.record_published(origins.loc[biased, ["id", *Sample.PUBLISHED]])
 
     def _suspects(self, fit: Fit, current: ModelRecord, doubtful: np.ndarray) -> np.ndarray:
         """The rows whose labels are to blame if the fit does harm."""
@@ -89,13 +95,12 @@ class CheckedFit:
     def _keep(self, fits: list[Fit], staying: list[tuple[ModelRecord, Comparison]]) -> None:
         """A model that stays does so for all its years, also those that would have been split off."""
         kept = {model.period: model for model in self._plan.kept}
-        old_years = years_by_period(self._periods_in_use, self._archive.articles)
         for model, loss in staying:
             self._run.warnings.append(
                 f"Kept the old model of {model.period}: the new one was clearly worse. Accuracy fell {loss} held-out "
                 "labels. `driftcat reindex --accept` fits and uses it all the same."
             )
-            articles, labels = self._archive.size(old_years[model.period])
+            articles, labels = self._archive.size(self._years_in_use[model.period])
             kept.setdefault(model.period, replace(model, checked_run=self._run.run, articles=articles, labels=labels))
         accepted = [fit for fit in fits if self._plan.due[fit.model.period] not in [model for model, _ in staying]]
         if accepted:

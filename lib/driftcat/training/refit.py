@@ -44,7 +44,7 @@ class TrainingStore(Protocol):
         """The `id`, `labels` and `guesses` of a model's held-out labels."""
 
     def record_published(self, rows: pd.DataFrame) -> None:
-        """Set `published` and `published_confidence` for the labels with these `id`s."""
+        """Set the columns `Sample.PUBLISHED` for the labels with these `id`s."""
 
     def forget_published(self, batches: Collection[Batch]) -> None:
         """Clear the record of what was published when these labels came, so that none passes for a correction."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,24 +23,29 @@ from driftcat.model.period_model import PeriodModel
 class Sample:
     """`origins` has a row for each one of `training`: its `id`, and these columns of the table `labels`."""
 
-    COLUMNS = ("run", "source", "picked_by", "published", "published_confidence")
+    COLUMNS = ("run", "source", "picked_by", "published", "published_confidence", "biased")
+    # Those that say how a label stood to the model of its day.
+    PUBLISHED = COLUMNS[3:]
 
     training: TrainingSet
     origins: pd.DataFrame
 
     @classmethod
     def of(
-        cls, rows: pa.Table, documents: Documents, categories: tuple[str, ...], counts: TermCounts, multi_label: bool
+        cls, rows: pa.Table, documents: Documents, categories: tuple[str, ...], counts: TermCounts, **fields: Any
     ) -> Self:
-        """From rows with `id`, `year`, `categories` and COLUMNS. No label counts as representative yet."""
+        """From rows with `id`, `year`, `categories` and COLUMNS. No label counts as representative yet.
+
+        `fields` are further ones of the training set.
+        """
         members, years = members_of(rows["categories"], categories), rows["year"].to_numpy().astype(np.int64)
         labels, _ = leaders(members.astype(float))
         representative = np.zeros(len(rows), bool)
-        training = TrainingSet(
-            documents, years, labels, representative, categories, counts, members=members, multi_label=multi_label
-        )
+        training = TrainingSet(documents, years, labels, representative, categories, counts, members=members, **fields)
         origins = (
-            rows.select(["id", *cls.COLUMNS]).to_pandas().astype({"published": object, "published_confidence": float})
+            rows.select(["id", *cls.COLUMNS])
+            .to_pandas()
+            .astype({"published": object, "published_confidence": float, "biased": object})
         )
         return cls(training, origins)
 

@@ -20,6 +20,7 @@ from driftcat.scoring.embeddings import encode_missing
 from driftcat.store.categories import category_map, people_labels
 from driftcat.store.models import stored_model
 from driftcat.store.runs import ModelRecord
+from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.store.writing.transaction import Transaction
 from driftcat.training.archive_counts import count_archive, in_batches
 from driftcat.training.held_back import held_back_reasons
@@ -29,7 +30,7 @@ from driftcat.training.saving import save_fits
 from driftcat.training.spark_cluster import SparkCluster
 from driftcat.training.term_counts import collect_counts
 
-PUBLISHED = "id string, published string, published_confidence double"
+PUBLISHED = "id string, published string, published_confidence double, biased boolean"
 
 
 class SparkStore:
@@ -62,8 +63,14 @@ class SparkStore:
                 lambda: collect_counts(working, archive, without=self._held_back_labels()),
             ]
             rows, counts = side_by_side(working.spark, lambda collect: collect(), collects)
-            multi_label = bool(self.settings.categories.multi_label)
-            return Sample.of(rows, Documents.from_table(rows), archive.categories, counts, multi_label)
+            return Sample.of(
+                rows,
+                Documents.from_table(rows),
+                archive.categories,
+                counts,
+                multi_label=bool(self.settings.categories.multi_label),
+                display_names=tuple(map(stored_taxonomy(working).name, archive.categories)),
+            )
 
     def fit(self, sample: Sample, periods: Sequence[Period]) -> list[Fit]:
         with self._working.step("fitting"):
@@ -82,7 +89,7 @@ class SparkStore:
 
     def forget_published(self, batches: Collection[Batch]) -> None:
         ids = self._working.table("labels").where(in_batches(batches))
-        self._replace_published(ids.selectExpr("id", "string(NULL) published", "double(NULL) published_confidence"))
+        self._replace_published(ids.selectExpr("id", *(f"IF(false, {name}, NULL) {name}" for name in Sample.PUBLISHED)))
 
     def save(self, fits: Sequence[Fit], kept: Sequence[ModelRecord], sample: Sample) -> None:
         with self._working.step("storing models"):
@@ -103,7 +110,7 @@ class SparkStore:
         self._has_encoded = True
 
     def _replace_published(self, published: DataFrame) -> None:
-        labels = self._working.table("labels").drop("published", "published_confidence")
+        labels = self._working.table("labels").drop(*Sample.PUBLISHED)
         self._working.replace("labels", published.select("id"), labels.join(published, "id"))
 
     def _held_back_labels(self) -> DataFrame | None:
