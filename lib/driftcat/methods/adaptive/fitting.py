@@ -44,6 +44,7 @@ class Shared:
     vectoriser: Vectoriser
     categories: tuple[str, ...]
     settings: Settings
+    known_shares: np.ndarray | None = None
 
 
 def fit_period(shared: Shared, item: tuple[Target, TopicVotes | None]) -> Fit:
