@@ -21,7 +21,7 @@ def test_a_file_with_lists_is_scored_as_on_paper_however_it_is_shared_out():
     found = Scorecard(1, whole, {"golf", "judo", "tax"}, True, TREE, 0.35, Counter()).to_json()
     figures = [found[name] for name in ("accuracy", "micro_precision", "micro_recall", "micro_f1", "macro_f1")]
     assert figures == pytest.approx([1 / 3, 2 / 3, 2 / 5, 4 / 8, (2 / 3 + 2 / 3 + 0) / 3], abs=2e-4)
-    assert {"label": "golf", "guess": "judo", "articles": 1} in found["confusions"]
+    assert found["confusions"] == [{"label": "golf", "guess": "judo", "articles": 1}]
 
     (top,) = found["levels"]
     assert {row["name"]: row["f1"] for row in top["categories"]} == {"Sports": 1, "tax": 0.6667, "weather": 0}

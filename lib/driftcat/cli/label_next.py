@@ -22,7 +22,9 @@ def _years(_: click.Context, __: click.Parameter, spans: tuple[str, ...]) -> set
 @command
 @store_option
 @click.option("--output", required=True, type=Location(), help="An .xlsx, .csv or .jsonl file.")
-@click.option("-n", "rows", type=click.IntRange(1), metavar="N", help="How many articles; by default 20 a category.")
+@click.option(
+    "-n", "rows", type=click.IntRange(1), metavar="N", help="How many articles; by default 20 a category, up to 2,000."
+)
 @click.option(
     "--years", multiple=True, callback=_years, metavar="YEAR[-YEAR]", help="Only these years; may be repeated."
 )

@@ -105,11 +105,10 @@ def _by_category(found: dict[str, Any]) -> Iterator[str]:
     )
     yield table(["Category", "Labels", "Predictions", "Precision", "Recall", "F"], cells) + note
     names = {row["category"]: row["name"] for row in found["categories"]}
-    names[None] = "missed" if found["multi_label"] else "no answer"
     if mistakes := found["confusions"][:MISTAKES_SHOWN]:
         yield table(
             ["Commonest confusions: label -> guess", "Articles"],
-            ([f"{names[row['label']]} -> {names[row['guess']]}", row["articles"]] for row in mistakes),
+            ([f"{names[row['label']]} -> {names.get(row['guess'], 'no answer')}", row["articles"]] for row in mistakes),
         )
 
 

@@ -29,7 +29,7 @@ from driftcat.writers.output import FILE_SUFFIXES, check_output
 from driftcat.writers.sheets import write_sheet
 
 LABELS_PER_CATEGORY = 20
-MOST_ROWS = 10_000
+MOST_ROWS, MOST_BY_DEFAULT = 10_000, 2_000
 MOST_SUGGESTIONS = 100
 # Enough to judge an article by, and within a workbook's cell even if every character is escaped.
 SHOWN_CHARACTERS = 4_000
@@ -69,7 +69,7 @@ def label_sheet(snapshot: Snapshot, rows: int | None = None, scope: SheetScope |
 def _sheet(snapshot: Snapshot, rows: int | None, scope: SheetScope) -> pa.Table:
     """The picks are in an order in which any first part is worth labelling, so a person may stop early."""
     if rows is None:
-        rows = min(MOST_ROWS, LABELS_PER_CATEGORY * len(scope.categories or snapshot.run.archive["categories"]))
+        rows = min(MOST_BY_DEFAULT, LABELS_PER_CATEGORY * len(scope.categories or snapshot.run.archive["categories"]))
     if not 1 <= rows <= MOST_ROWS:
         raise InputError(f"A sheet has from 1 to {MOST_ROWS:,} articles, not {rows:,}. Label in several rounds.")
     check_top(scope.top)

@@ -60,7 +60,13 @@ class Confusion:
             for name in sorted({*known, *filter(None, labels), *filter(None, guesses)})
         }
         self.covered = {name: counts for name, counts in self.categories.items() if counts.labels}
-        mistakes = (Mistake(label, guess, articles) for (label, guess), articles in self._errors.items() if label)
+        # With several categories, most misses have no guess in their place, and would bury the confusions.
+        has_one_each = all(max(size.labels, size.guesses) == 1 for size in tally.articles)
+        mistakes = (
+            Mistake(label, guess, articles)
+            for (label, guess), articles in self._errors.items()
+            if label and (guess or has_one_each)
+        )
         self.mistakes = sorted(mistakes, key=lambda mistake: (-mistake.articles, mistake.label, mistake.guess or ""))
 
     @property
