@@ -1,0 +1,113 @@
+"""What monitoring asks of Spark. Only capped samples and sums reach the driver."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from driftcat.features.documents import Documents
+from driftcat.monitoring.counting import TERMS_READ, Counting
+from driftcat.monitoring.search import SAMPLE
+from driftcat.monitoring.state import State, stored_new_subjects, stored_subjects
+from driftcat.runtime.releases import to_arrow
+from driftcat.scoring.predictions import Edits
+from driftcat.store.categories import people_labels
+from driftcat.store.snapshot import Snapshot
+from driftcat.store.writing.transaction import Transaction
+
+SUMS = "subject bigint, month string, is_category boolean, name string, amount bigint"
+MEMBERS = "id string, subject int, terms string"
+
+
+def recent_sample(snapshot: Snapshot, years: list[int]) -> pa.Table:
+    """Unlabelled articles. The years may span twice the months that a search covers."""
+    is_recent = F.col("year").isin(years)
+    drawn = snapshot.table("predictions").where(is_recent).select("id", _draw(snapshot).alias("draw"))
+    return _with_tokens(drawn, 2 * SAMPLE, snapshot.table("articles").where(is_recent))
+
+
+def labelled_sample(snapshot: Snapshot) -> pa.Array:
+    """Tokens of equally many articles from each year, as far as it has them, so that a few new labels are all seen."""
+    sizes = [F.lit(part) for year, sizes in snapshot.run.archive["years"].items() for part in (int(year), sizes["labels"])]
+    rank = _draw(snapshot) * F.create_map(*sizes)[F.col("year")]
+    drawn = people_labels(snapshot).select("id", rank.alias("draw"))
+    return _with_tokens(drawn, SAMPLE, snapshot.table("articles"))["tokens"].combine_chunks()
+
+
+def labelled_vocabulary(snapshot: Snapshot) -> pa.Array:
+    totals = snapshot.table("counts").groupBy("term").agg(F.sum("documents").alias("documents"))
+    commonest = totals.where("documents > 0").orderBy(F.desc("documents"), "term")
+    return to_arrow(commonest.limit(snapshot.settings.limits.vocabulary))["term"].combine_chunks()
+
+
+def count_years(snapshot: Snapshot, years: list[int], counting: Counting) -> list[dict[str, Any]]:
+    return _count(_described(snapshot, snapshot.table("articles"), F.col("year").isin(years)), counting)
+
+
+def count_edits(working: Transaction, edits: Edits, years: list[int], counting: Counting) -> list[dict[str, Any]]:
+    """The edited articles as they are, less the same as they were."""
+    is_recent = F.col("year").isin(years)
+    if edits.only_new:
+        return _count(_described(working, working.table("articles"), is_recent & (F.col("run") == working.run.run)), counting)
+    now, then = (_described(side, edits.among(side.table("articles")), is_recent) for side in (working, working.before))
+    return _count(now.unionByName(then.withColumn("sign", F.lit(-1))), counting)
+
+
+def subject_articles(snapshot: Snapshot) -> DataFrame:
+    """One row for each unlabelled article of a new subject, with the subject's number and terms."""
+    if not (new := stored_new_subjects(snapshot)):
+        return snapshot.spark.createDataFrame([], MEMBERS).limit(0)
+    is_recent = F.col("year").isin(State.from_json(snapshot.run.monitoring).years)
+    articles = snapshot.table("articles").where(is_recent).select("id", "date", _first_terms())
+    unlabelled = articles.join(snapshot.table("predictions").where(is_recent), "id", "left_semi")
+    shipped = snapshot.spark.sparkContext.broadcast((stored_subjects(snapshot), new))
+    return unlabelled.mapInArrow(partial(_members, shipped), MEMBERS)
+
+
+def _draw(snapshot: Snapshot) -> Column:
+    return F.xxhash64(F.lit(snapshot.settings.seed), F.lit("monitoring"), "id") / 2.0**64 + 0.5
+
+
+def _first_terms() -> Column:
+    start = F.substring_index("tokens", " ", TERMS_READ)
+    # A tab ends the title, even if the cut comes before it.
+    return F.when(start.contains("\t"), start).otherwise(F.concat(start, F.lit("\t"))).alias("tokens")
+
+
+def _with_tokens(drawn: DataFrame, most: int, articles: DataFrame) -> pa.Table:
+    lowest = F.broadcast(drawn.orderBy("draw", "id").limit(most))
+    sample = to_arrow(articles.select("id", "date", _first_terms()).join(lowest, "id"))
+    return sample.sort_by([("draw", "ascending"), ("id", "ascending")])
+
+
+def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFrame:
+    """The articles as `Counting` takes them. Each has a label or a prediction, and never both."""
+    labels = people_labels(snapshot).where(scope).select("id", "categories", F.col("run").alias("label_run"))
+    predictions = snapshot.table("predictions").where(scope).select("id", "categories", "category", "confidence")
+    texts = articles.where(scope).select("id", "date", _first_terms(), F.lit(1).alias("sign"))
+    return texts.join(labels.unionByName(predictions, allowMissingColumns=True), "id").drop("id")
+
+
+def _count(articles: DataFrame, counting: Counting) -> list[dict[str, Any]]:
+    shipped = articles.sparkSession.sparkContext.broadcast(counting)
+    rows = articles.mapInArrow(partial(_rows, shipped), SUMS)
+    return to_arrow(rows.groupBy("subject", "month", "is_category", "name").agg(F.sum("amount").alias("amount"))).to_pylist()
+
+
+def _rows(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in filter(len, batches):
+        yield from shipped.value.rows(batch).to_batches()
+
+
+def _members(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    subjects, new = shipped.value
+    for batch in filter(len, batches):
+        numbers, dates = subjects.assign(Documents.from_table(batch)), batch["date"].to_numpy(zero_copy_only=False)
+        for subject in new:
+            if len(ids := batch["id"].filter((numbers == subject.subject) & (dates >= subject.first_month))):
+                number, terms = pa.scalar(subject.subject, pa.int32()), ", ".join(subject.terms)
+                yield pa.record_batch({"id": ids, "subject": pa.repeat(number, len(ids)), "terms": pa.repeat(terms, len(ids))})

@@ -1,0 +1,104 @@
+"""Bringing the months and the new subjects up to date with a run's articles and predictions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import pyarrow as pa
+
+from driftcat.model.packing import pack, unpack
+from driftcat.monitoring import queries
+from driftcat.monitoring.counting import Counting
+from driftcat.monitoring.new_subjects import new_subjects, without_terms
+from driftcat.monitoring.search import Search
+from driftcat.monitoring.state import State, recent_years, stored_part, stored_subjects
+from driftcat.monitoring.subjects import Subjects
+from driftcat.monitoring.tally import Tally
+from driftcat.runtime.threads import side_by_side
+from driftcat.scoring.predictions import Edits
+from driftcat.store.history import readable_runs
+from driftcat.store.taxonomy import stored_taxonomy
+from driftcat.store.writing.transaction import Transaction
+
+ADVICE = "`driftcat export subjects` lists them, and `driftcat label-next` asks about them first."
+
+
+def update_monitoring(working: Transaction, edits: Edits | None) -> None:
+    """An ordinary night counts only its own articles. A run that scored whole years again starts afresh."""
+    state, years = State.from_json(working.run.monitoring), recent_years(working.run.archive)
+    if not working.has("monitoring") or state.years != years or _scores_differently(working):
+        _start_afresh(working)
+    elif edits and set(edits.years) & set(years) or edits and not edits.only_new:
+        with working.step("monitoring"):
+            vocabulary, subjects = _stored(working, "vocabulary"), stored_subjects(working)
+            counting = Counting(vocabulary, subjects, stored_taxonomy(working))
+            if state.add_night(queries.count_edits(working, edits, years, counting)):
+                labelled = _stored(working, "labelled")
+                found = _search(working, state, queries.recent_sample(working, years), labelled)
+                if found or subjects:
+                    _save(working, state, vocabulary, labelled, found)
+            working.run.monitoring = state.to_json()
+
+
+def forget_removed(working: Transaction) -> None:
+    """After articles were taken out. Earlier warnings may quote their terms, and a run's row is kept for ever."""
+    if not working.run.counts["removed"]:
+        return
+    runs, _ = readable_runs(working.store)
+    erased = [replace(run, warnings=list(map(without_terms, run.warnings))) for run in runs]
+    if erased != runs:
+        working.rewritten_runs = erased
+    _start_afresh(working)
+
+
+def _scores_differently(working: Transaction) -> bool:
+    now, then = (
+        ([(model.period, model.fitted_run) for model in side.run.models], side.settings.publishing, side.settings.categories)
+        for side in (working, working.before)
+    )
+    return now != then
+
+
+def _start_afresh(working: Transaction) -> None:
+    with working.step("monitoring"):
+        state = replace(State.from_json(working.run.monitoring), years=recent_years(working.run.archive))
+
+        def search() -> tuple[pa.Array, Subjects | None]:
+            samples: list[Callable[[], Any]] = [
+                lambda: queries.recent_sample(working, state.years),
+                lambda: queries.labelled_sample(working),
+            ]
+            recent, labelled = side_by_side(working.spark, lambda sample: sample(), samples)
+            return labelled, _search(working, state, recent, labelled)
+
+        steps: list[Callable[[], Any]] = [search, lambda: queries.labelled_vocabulary(working)]
+        (labelled, found), vocabulary = side_by_side(working.spark, lambda step: step(), steps)
+        _save(working, state, vocabulary, labelled, found)
+        working.run.monitoring = state.to_json()
+
+
+def _search(working: Transaction, state: State, recent: pa.Table, labelled: pa.Array) -> Subjects | None:
+    search = Search(working.settings.seed, working.run.run, count(state.last_number + 1), stored_subjects(working))
+    found = search.find(recent, labelled)
+    state.last_number = next(search.numbers) - 1
+    state.unsearched_articles = state.unsearched_runs = 0
+    return found
+
+
+def _save(working: Transaction, state: State, vocabulary: pa.Array, labelled: pa.Array, found: Subjects | None) -> None:
+    """Store what a search used and found, count the recent years by it, and name the subjects that are new."""
+    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled)} | ({"subjects": found.to_bytes()} if found else {})
+    rows = working.frame_of("monitoring", [{"part": part, "bytes": packed} for part, packed in parts.items()])
+    counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
+    steps = [
+        lambda: working.overwrite("monitoring", rows),
+        lambda: state.tally.add(queries.count_years(working, state.years, counting)),
+    ]
+    side_by_side(working.spark, lambda step: step(), steps)
+    for subject in new_subjects(found.found if found else [], state.tally):
+        working.warn(f"{subject.describe(counting.taxonomy.name)} {ADVICE}")
+
+
+def _stored(working: Transaction, part: str) -> pa.Array:
+    return unpack(stored_part(working, part) or pack(pa.array([], pa.string())))
