@@ -54,7 +54,9 @@ CASES = {
         *cases("arxiv_cs", (2015, 2017), (2018, 2018)),
         *cases("nvd_cwe", (2011, 2012), (2013, 2013), "CWE-79", "CWE-352", "CWE-89", None),
         *cases("nvd_cwe", (2008, 2009), (2010, 2010)),
-        *cases("watchers", (2010, 2012), (2013, 2013), "乗用車販売店", "職業安定所", "タクシー運転手", "住宅販売会社", None),
+        *cases(
+            "watchers", (2010, 2012), (2013, 2013), "乗用車販売店", "職業安定所", "タクシー運転手", "住宅販売会社", None
+        ),
         *cases("watchers", (2003, 2005), (2006, 2006)),
         *cases("watchers", (2015, 2017), (2018, 2018)),
         *cases("laws", (1872, 1975), (1976, 2000), "環境保全", "金融・保険"),
@@ -124,7 +126,9 @@ def measure(articles, case, with_model):
         "sign": np.ones(len(new), int),
     }
     counting, tally = Counting(Documents.from_tokens(list(old.tokens)).terms, subjects, Taxonomy()), Tally()
-    tally.add(counting.rows(pa.table(dict(zip(recent.column_names, recent.columns, strict=True)) | columns)).to_pylist())
+    tally.add(
+        counting.rows(pa.table(dict(zip(recent.column_names, recent.columns, strict=True)) | columns)).to_pylist()
+    )
     found = new_subjects(subjects.found, tally) if subjects else []
 
     is_withheld = (new.category == case.withheld).to_numpy()
@@ -136,7 +140,8 @@ def measure(articles, case, with_model):
         "withheld": case.withheld and f"{case.withheld} ({is_withheld.mean():.0%})",
         "in pure subjects": case.withheld and f"{in_pure / is_withheld.sum():.0%}",
         "subjects": "; ".join(
-            f"{' '.join(subject.terms[:2])} {subject.share:.0%}" + f" ({is_withheld[rows].mean():.0%} pure)" * bool(case.withheld)
+            f"{' '.join(subject.terms[:2])} {subject.share:.0%}"
+            + f" ({is_withheld[rows].mean():.0%} pure)" * bool(case.withheld)
             for subject, rows in zip(found, members, strict=True)
         ),
         "CPU seconds": f"{seconds:.1f}",

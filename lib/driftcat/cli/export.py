@@ -14,6 +14,7 @@ EXPORTS = {
     "predictions": "The category and confidence of each article that has no label.",
     "changes": "What is new, removed or in another category since --since RUN. Prints the next RUN.",
     "terms": "The terms that mark each category, for all time or for one year.",
+    "subjects": "The unlabelled articles of each new subject, with its number and terms.",
     "rejects": "The records that could not be read, each with the reason.",
     "model": "One file for `driftcat.load_model` or `driftcat serve --model`.",
 }

@@ -11,6 +11,7 @@ from driftcat.ingest.applying import apply_records
 from driftcat.ingest.intake import read_input
 from driftcat.ingest.revisions import overruled_labels
 from driftcat.ingest.tokenising import with_tokens
+from driftcat.monitoring.update import update_monitoring
 from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.jars import DELTA_VERSION
@@ -24,7 +25,7 @@ from driftcat.store.compatibility import changes_models, changes_publishing, che
 from driftcat.store.encoder import install_encoder
 from driftcat.store.runs import Run
 from driftcat.store.store import Store
-from driftcat.store.taxonomy import stored_taxonomy
+from driftcat.store.taxonomy import read_taxonomy, stored_taxonomy
 from driftcat.store.writing.publishing import transaction
 from driftcat.store.writing.repair import forget_damaged_tables
 from driftcat.store.writing.transaction import Transaction
@@ -74,6 +75,7 @@ def reindex(
     def check(previous: Run) -> None:
         settings = _settings(overrides, previous)
         check_user_dictionary(settings)
+        read_taxonomy(settings)
         if previous.run and not full:
             check_incremental(previous, settings)
         if not previous.run and isinstance(inputs, Sequence) and not inputs:
@@ -112,9 +114,10 @@ def reindex(
             update_models(working, refit_all, accept)
             with working.step("scoring"):
                 update_predictions(working, edits)
-            working.run.warnings += stored_taxonomy(working).warnings(working.run.archive["categories"])
         else:
             working.run.warnings += standing_warnings(working.run)
+        update_monitoring(working, edits)
+        _check_taxonomy(working)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
 
@@ -126,6 +129,13 @@ def _settings(overrides: Sequence[Override], previous: Run) -> Settings:
         kept = (("categories", "multi_label"), previous.settings["categories"].get("multi_label"))
         return resolve([*overrides, kept], previous.settings)
     return settings
+
+
+def _check_taxonomy(working: Transaction) -> None:
+    """Categories that the tree lacks are named when they change, and not every night."""
+    now, then = ((side.run.archive["categories"], side.settings.categories) for side in (working, working.before))
+    if now != then:
+        working.run.warnings += stored_taxonomy(working).warnings(working.run.archive["categories"])
 
 
 def _check_overruled(working: Transaction, records: DataFrame) -> None:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from driftcat.monitoring.tally import CONFIDENCE_UNIT, MOST_CATEGORIES, Counts, Tally
 
 MONTHS_SHOWN = 12
+# Jumps in these are still news. The newest month may have only begun.
+LATEST_MONTHS = 2
 # A month is compared with at most this many before it, and at least the second number.
 BASELINE_MONTHS, FEWEST_BASELINE_MONTHS = 6, 2
 FEWEST_ARTICLES = 50
@@ -73,7 +75,9 @@ def _month(name: str, counts: Counts, earlier: Sequence[Counts]) -> Month:
         shares={category: round(size / counts.articles, 4) for category, size in largest.items()},
         mean_confidence=rounded(_read(counts, "mean_confidence")),
         unknown_term_share=rounded(_read(counts, "unknown_term_share")),
-        jumps=sorted(_jumps(counts, earlier), key=lambda jump: (jump.measure == "share", -abs(jump.value - jump.usual))),
+        jumps=sorted(
+            _jumps(counts, earlier), key=lambda jump: (jump.measure == "share", -abs(jump.value - jump.usual))
+        ),
     )
 
 

@@ -17,6 +17,7 @@ STARTING_PART = 0.5
 CATEGORIES_NAMED = 3
 # The part of the confidence in a new subject's articles that the estimate of accuracy gives up.
 MISFILED = 0.8
+ADVICE = "`driftcat export subjects` lists the articles, and `driftcat label-next` asks about them first."
 _WARNING = re.compile(r"(New subject \d+)(?: \(.*?\))?( has [\d,]+ unlabelled articles since .*)", re.DOTALL)
 
 
@@ -85,7 +86,8 @@ def _if_new(subject: Subject, own: dict[str, Counts], everything: dict[str, Coun
         first_month=first,
         may_be_older=first == min(everything),
         filed_under={
-            category: round(size / articles, 4) for category, size in inside.largest_categories(CATEGORIES_NAMED).items()
+            category: round(size / articles, 4)
+            for category, size in inside.largest_categories(CATEGORIES_NAMED).items()
         },
         confidence={year: total / CONFIDENCE_UNIT for year, total in confidence.items()},
     )

@@ -6,11 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import Broadcast
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from driftcat.features.documents import Documents
 from driftcat.monitoring.counting import TERMS_READ, Counting
+from driftcat.monitoring.new_subjects import ENOUGH_LABELS
 from driftcat.monitoring.search import SAMPLE
 from driftcat.monitoring.state import State, stored_new_subjects, stored_subjects
 from driftcat.runtime.releases import to_arrow
@@ -21,6 +22,7 @@ from driftcat.store.writing.transaction import Transaction
 
 SUMS = "subject bigint, month string, is_category boolean, name string, amount bigint"
 MEMBERS = "id string, subject int, terms string"
+ROWS_PER_SUBJECT = 20
 
 
 def recent_sample(snapshot: Snapshot, years: list[int]) -> pa.Table:
@@ -32,7 +34,9 @@ def recent_sample(snapshot: Snapshot, years: list[int]) -> pa.Table:
 
 def labelled_sample(snapshot: Snapshot) -> pa.Array:
     """Tokens of equally many articles from each year, as far as it has them, so that a few new labels are all seen."""
-    sizes = [F.lit(part) for year, sizes in snapshot.run.archive["years"].items() for part in (int(year), sizes["labels"])]
+    sizes = [
+        F.lit(part) for year, sizes in snapshot.run.archive["years"].items() for part in (int(year), sizes["labels"])
+    ]
     rank = _draw(snapshot) * F.create_map(*sizes)[F.col("year")]
     drawn = people_labels(snapshot).select("id", rank.alias("draw"))
     return _with_tokens(drawn, SAMPLE, snapshot.table("articles"))["tokens"].combine_chunks()
@@ -52,7 +56,9 @@ def count_edits(working: Transaction, edits: Edits, years: list[int], counting: 
     """The edited articles as they are, less the same as they were."""
     is_recent = F.col("year").isin(years)
     if edits.only_new:
-        return _count(_described(working, working.table("articles"), is_recent & (F.col("run") == working.run.run)), counting)
+        return _count(
+            _described(working, working.table("articles"), is_recent & (F.col("run") == working.run.run)), counting
+        )
     now, then = (_described(side, edits.among(side.table("articles")), is_recent) for side in (working, working.before))
     return _count(now.unionByName(then.withColumn("sign", F.lit(-1))), counting)
 
@@ -66,6 +72,22 @@ def subject_articles(snapshot: Snapshot) -> DataFrame:
     unlabelled = articles.join(snapshot.table("predictions").where(is_recent), "id", "left_semi")
     shipped = snapshot.spark.sparkContext.broadcast((stored_subjects(snapshot), new))
     return unlabelled.mapInArrow(partial(_members, shipped), MEMBERS)
+
+
+def first_of_subjects(snapshot: Snapshot, candidates: DataFrame, rows: int) -> pa.Table:
+    """The `id` and `terms` of the candidates with the lowest `draw` in each new subject, for a sheet of so many rows.
+
+    They take up to half of it. A subject gets enough rows to found a category, even if smaller ones then get none.
+    """
+    numbers = [subject.subject for subject in stored_new_subjects(snapshot)]
+    if not numbers:
+        return pa.table({"id": pa.array([], pa.string()), "terms": pa.array([], pa.string())})
+    room = min(rows, max(rows // 2, ENOUGH_LABELS))
+    each = min(ROWS_PER_SUBJECT, max(ENOUGH_LABELS, room // len(numbers)))
+    rank = F.row_number().over(Window.partitionBy("subject").orderBy("draw", "id"))
+    ranked = subject_articles(snapshot).join(candidates.select("id", "draw"), "id").withColumn("rank", rank)
+    size_rank = F.array_position(F.array(*map(F.lit, numbers)), F.col("subject"))
+    return to_arrow(ranked.where(F.col("rank") <= each).orderBy(size_rank, "rank").limit(room).select("id", "terms"))
 
 
 def _draw(snapshot: Snapshot) -> Column:
@@ -95,7 +117,9 @@ def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFr
 def _count(articles: DataFrame, counting: Counting) -> list[dict[str, Any]]:
     shipped = articles.sparkSession.sparkContext.broadcast(counting)
     rows = articles.mapInArrow(partial(_rows, shipped), SUMS)
-    return to_arrow(rows.groupBy("subject", "month", "is_category", "name").agg(F.sum("amount").alias("amount"))).to_pylist()
+    return to_arrow(
+        rows.groupBy("subject", "month", "is_category", "name").agg(F.sum("amount").alias("amount"))
+    ).to_pylist()
 
 
 def _rows(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -110,4 +134,6 @@ def _members(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[
         for subject in new:
             if len(ids := batch["id"].filter((numbers == subject.subject) & (dates >= subject.first_month))):
                 number, terms = pa.scalar(subject.subject, pa.int32()), ", ".join(subject.terms)
-                yield pa.record_batch({"id": ids, "subject": pa.repeat(number, len(ids)), "terms": pa.repeat(terms, len(ids))})
+                yield pa.record_batch(
+                    {"id": ids, "subject": pa.repeat(number, len(ids)), "terms": pa.repeat(terms, len(ids))}
+                )

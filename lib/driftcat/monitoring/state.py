@@ -59,12 +59,15 @@ class State:
         return Counts.sum_of(self.tally.months().values()).totals["unlabelled"]
 
     def _jumps(self) -> set[tuple[str, str, str | None]]:
-        return {(month.month, jump.measure, jump.category) for month in recent_months(self.tally) for jump in month.jumps}
+        return {
+            (month.month, jump.measure, jump.category) for month in recent_months(self.tally) for jump in month.jumps
+        }
 
 
 def recent_years(archive: ArchiveSummary) -> list[int]:
     """A mistyped date does not move them. The year after the newest is among them, so its first articles count."""
-    articles, labels = ({int(y): sizes[part] for y, sizes in archive["years"].items()} for part in ("articles", "labels"))  # type: ignore[literal-required]
+    articles = {int(year): sizes["articles"] for year, sizes in archive["years"].items()}
+    labels = {int(year): sizes["labels"] for year, sizes in archive["years"].items()}
     if not articles:
         return []
     usual = sorted(articles.keys() - stray_years(articles, labels), reverse=True)

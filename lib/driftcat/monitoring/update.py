@@ -10,7 +10,7 @@ import pyarrow as pa
 from driftcat.model.packing import pack, unpack
 from driftcat.monitoring import queries
 from driftcat.monitoring.counting import Counting
-from driftcat.monitoring.new_subjects import new_subjects, without_terms
+from driftcat.monitoring.new_subjects import ADVICE, new_subjects, without_terms
 from driftcat.monitoring.search import Search
 from driftcat.monitoring.state import State, recent_years, stored_part, stored_subjects
 from driftcat.monitoring.subjects import Subjects
@@ -21,15 +21,13 @@ from driftcat.store.history import readable_runs
 from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.store.writing.transaction import Transaction
 
-ADVICE = "`driftcat export subjects` lists them, and `driftcat label-next` asks about them first."
-
 
 def update_monitoring(working: Transaction, edits: Edits | None) -> None:
     """An ordinary night counts only its own articles. A run that scored whole years again starts afresh."""
     state, years = State.from_json(working.run.monitoring), recent_years(working.run.archive)
     if not working.has("monitoring") or state.years != years or _scores_differently(working):
         _start_afresh(working)
-    elif edits and set(edits.years) & set(years) or edits and not edits.only_new:
+    elif edits and (not edits.only_new or set(edits.years) & set(years)):
         with working.step("monitoring"):
             vocabulary, subjects = _stored(working, "vocabulary"), stored_subjects(working)
             counting = Counting(vocabulary, subjects, stored_taxonomy(working))
@@ -54,7 +52,11 @@ def forget_removed(working: Transaction) -> None:
 
 def _scores_differently(working: Transaction) -> bool:
     now, then = (
-        ([(model.period, model.fitted_run) for model in side.run.models], side.settings.publishing, side.settings.categories)
+        (
+            [(model.period, model.fitted_run) for model in side.run.models],
+            side.settings.publishing,
+            side.settings.categories,
+        )
         for side in (working, working.before)
     )
     return now != then
@@ -88,7 +90,9 @@ def _search(working: Transaction, state: State, recent: pa.Table, labelled: pa.A
 
 def _save(working: Transaction, state: State, vocabulary: pa.Array, labelled: pa.Array, found: Subjects | None) -> None:
     """Store what a search used and found, count the recent years by it, and name the subjects that are new."""
-    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled)} | ({"subjects": found.to_bytes()} if found else {})
+    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled)} | (
+        {"subjects": found.to_bytes()} if found else {}
+    )
     rows = working.frame_of("monitoring", [{"part": part, "bytes": packed} for part, packed in parts.items()])
     counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
     steps = [

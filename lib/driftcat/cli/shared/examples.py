@@ -1,9 +1,11 @@
 """A first look at what a store holds."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import pyarrow.compute as pc
 
+from driftcat.monitoring.content_words import is_content_word
 from driftcat.store.snapshot import Snapshot
 
 PREDICTIONS = 6
@@ -26,5 +28,5 @@ def example_lines(snapshot: Snapshot) -> Iterator[str]:
     for heading, condition in kinds.items():
         yield f"\n{heading}"
         for category in snapshot.run.archive["categories"][:CATEGORIES]:
-            best = terms.filter(condition & (pc.field("category") == category))["term"][:TERMS]
-            yield f"  {category}: {', '.join(best.to_pylist())}"
+            best = terms.filter(condition & (pc.field("category") == category))["term"].to_pylist()
+            yield f"  {category}: {', '.join(islice(filter(is_content_word, best), TERMS))}"
