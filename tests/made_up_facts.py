@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.quality.held_out import HeldOut, HeldOutLabel
 from driftcat.report.drift_facts import STEPS, DriftFacts
+from driftcat.report.moves import Filed
 from driftcat.settings import Settings
 from driftcat.settings.loading import to_remember
 from driftcat.store.runs import ModelRecord, Run
@@ -40,15 +42,24 @@ def made_up_facts(categories=("a", "b", "c"), years=range(2000, 2004), size=40, 
     return DriftFacts(
         runs=[Run(1, "reindex", settings=to_remember(Settings()), models=models, archive=archive, **run)],
         counts=TermCounts.of(documents, labels, each.year.to_numpy()),
+        filed=filed(documents, labels, each.year, categories),
         labels=cells(old),
+        predicted=cells(new),
         pseudo_labels=cells(new),
-        predictions=cells(new).assign(step=round(0.9 * STEPS), confidence=0.9 * size),
+        predictions=cells(new)
+        .drop(columns="category")
+        .assign(is_published=True, step=round(0.9 * STEPS), confidence=0.9 * size),
         held_out={
             model.period: HeldOut(held_out, categories).of_years(range(model.first, model.last + 1)) for model in models
         },
         terms=pd.DataFrame(terms, columns=["category", "year", "term"]),
         rejects=pd.DataFrame([(1, term, 1, term)], columns=["run", "source", "records", "reason"]),
     )
+
+
+def filed(documents, labels, years, categories, labelled_until=9999):
+    members = sparse.eye_array(len(categories), dtype=bool, format="csr")[np.array(labels)]
+    return Filed(documents, np.array(years), members, list(categories), np.array(years) <= labelled_until)
 
 
 def guess_instead(facts, rows, guess):

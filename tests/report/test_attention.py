@@ -25,7 +25,7 @@ def test_a_fall_in_f_and_the_category_behind_it():
 
 def test_doubtful_and_unanswered_predictions():
     facts = measured(made_up_facts())
-    facts.predictions.loc[0, ["category", "step", "confidence"]] = None
+    facts.predictions.loc[0, ["is_published", "step", "confidence"]] = False, None, None
     assert "33% of the predictions for 2003 have a confidence below 0.7" in said(facts)
     assert "40 of the 120 unlabelled articles of 2003 have no category" in said(facts)
 

@@ -25,8 +25,8 @@ def test_thin_years_are_taken_together_but_never_across_models():
 
 def test_the_share_above_a_confidence_counts_unanswered_articles_too():
     facts = made_up_facts()
-    facts.predictions.loc[0, ["category", "step", "confidence"]] = None
-    facts.predictions.loc[1, ["category", "step", "confidence"]] = None, 10, 0.5 * 40
+    facts.predictions.loc[0, ["is_published", "step", "confidence"]] = False, None, None
+    facts.predictions.loc[1, ["is_published", "step", "confidence"]] = False, 10, 0.5 * 40
     newest = quality_by_model(facts)[-1]
     assert [level.share for level in newest.levels] == pytest.approx([2 / 3, 2 / 3, 1 / 3, 1 / 3, 1 / 3, 0])
-    assert (newest.unanswered, newest.below_minimum, newest.estimate) == (40, 40, pytest.approx(1.4 / 3))
+    assert (newest.unanswered, newest.below_minimum, newest.estimate) == (40, 40, round(1.4 / 3, 4))

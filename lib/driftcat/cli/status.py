@@ -12,6 +12,7 @@ from driftcat.monitoring.months import LATEST_MONTHS, Jump
 from driftcat.monitoring.new_subjects import ADVICE, is_subject_warning
 from driftcat.quality.intervals import from_fields
 
+SHOWN_ABOVE = ("method", "categories.multi_label")
 CALIBRATION_NOTES = {
     "other years": "too few labels of its own to calibrate on: confidence is an estimate from other years",
     "nothing": "no labels to calibrate on: confidence is not a probability",
@@ -99,5 +100,7 @@ def _unusual(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
     defaults = flattened(to_remember(Settings()))
     return (
-        (key, value) for key, value in flattened(settings).items() if key != "method" and value != defaults.get(key)
+        (key, value)
+        for key, value in flattened(settings).items()
+        if key not in SHOWN_ABOVE and value != defaults.get(key)
     )

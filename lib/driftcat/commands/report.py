@@ -1,6 +1,6 @@
 """Writing the drift report of a store."""
 
-from driftcat.report.drift_facts import gather_facts
+from driftcat.report.gathering import gather_facts
 from driftcat.store.one_file import one_file
 from driftcat.store.snapshot import Snapshot
 

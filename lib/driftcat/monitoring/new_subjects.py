@@ -44,8 +44,7 @@ class NewSubject:
         filed = ", ".join(f"{name_of(category)} ({share:.0%})" for category, share in self.filed_under.items())
         return (
             f"New subject {self.subject} ({', '.join(self.terms)}) has {self.articles:,} unlabelled articles since "
-            f"{self.since}, {self.share:.0%} of all, and the labelled articles have few like them. "
-            f"They are being filed under {filed or 'no category'}."
+            f"{self.since} ({self.share:.0%} of all), which are being filed under {filed or 'no category'}."
         )
 
 

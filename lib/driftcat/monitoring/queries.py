@@ -28,7 +28,7 @@ ROWS_PER_SUBJECT = 20
 def recent_sample(snapshot: Snapshot, years: list[int]) -> pa.Table:
     """Unlabelled articles. The years may span twice the months that a search covers."""
     is_recent = F.col("year").isin(years)
-    drawn = snapshot.table("predictions").where(is_recent).select("id", _draw(snapshot).alias("draw"))
+    drawn = snapshot.table("predictions").where(is_recent).select("id", draw(snapshot).alias("draw"))
     return _with_tokens(drawn, 2 * SAMPLE, snapshot.table("articles").where(is_recent))
 
 
@@ -37,7 +37,7 @@ def labelled_sample(snapshot: Snapshot) -> pa.Array:
     sizes = [
         F.lit(part) for year, sizes in snapshot.run.archive["years"].items() for part in (int(year), sizes["labels"])
     ]
-    rank = _draw(snapshot) * F.create_map(*sizes)[F.col("year")]
+    rank = draw(snapshot) * F.create_map(*sizes)[F.col("year")]
     drawn = people_labels(snapshot).select("id", rank.alias("draw"))
     return _with_tokens(drawn, SAMPLE, snapshot.table("articles"))["tokens"].combine_chunks()
 
@@ -68,7 +68,7 @@ def subject_articles(snapshot: Snapshot) -> DataFrame:
     if not (new := stored_new_subjects(snapshot)):
         return snapshot.spark.createDataFrame([], MEMBERS).limit(0)
     is_recent = F.col("year").isin(State.from_json(snapshot.run.monitoring).years)
-    articles = snapshot.table("articles").where(is_recent).select("id", "date", _first_terms())
+    articles = snapshot.table("articles").where(is_recent).select("id", "date", first_terms())
     unlabelled = articles.join(snapshot.table("predictions").where(is_recent), "id", "left_semi")
     shipped = snapshot.spark.sparkContext.broadcast((stored_subjects(snapshot), new))
     return unlabelled.mapInArrow(partial(_members, shipped), MEMBERS)
@@ -90,11 +90,11 @@ def first_of_subjects(snapshot: Snapshot, candidates: DataFrame, rows: int) -> p
     return to_arrow(ranked.where(F.col("rank") <= each).orderBy(size_rank, "rank").limit(room).select("id", "terms"))
 
 
-def _draw(snapshot: Snapshot) -> Column:
+def draw(snapshot: Snapshot) -> Column:
     return F.xxhash64(F.lit(snapshot.settings.seed), F.lit("monitoring"), "id") / 2.0**64 + 0.5
 
 
-def _first_terms() -> Column:
+def first_terms() -> Column:
     start = F.substring_index("tokens", " ", TERMS_READ)
     # A tab ends the title, even if the cut comes before it.
     return F.when(start.contains("\t"), start).otherwise(F.concat(start, F.lit("\t"))).alias("tokens")
@@ -102,7 +102,7 @@ def _first_terms() -> Column:
 
 def _with_tokens(drawn: DataFrame, most: int, articles: DataFrame) -> pa.Table:
     lowest = F.broadcast(drawn.orderBy("draw", "id").limit(most))
-    sample = to_arrow(articles.select("id", "date", _first_terms()).join(lowest, "id"))
+    sample = to_arrow(articles.select("id", "date", first_terms()).join(lowest, "id"))
     return sample.sort_by([("draw", "ascending"), ("id", "ascending")])
 
 
@@ -110,7 +110,7 @@ def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFr
     """The articles as `Counting` takes them. Each has a label or a prediction, and never both."""
     labels = people_labels(snapshot).where(scope).select("id", "categories", F.col("run").alias("label_run"))
     predictions = snapshot.table("predictions").where(scope).select("id", "categories", "category", "confidence")
-    texts = articles.where(scope).select("id", "date", _first_terms(), F.lit(1).alias("sign"))
+    texts = articles.where(scope).select("id", "date", first_terms(), F.lit(1).alias("sign"))
     return texts.join(labels.unionByName(predictions, allowMissingColumns=True), "id").drop("id")
 
 

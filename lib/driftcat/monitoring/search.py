@@ -26,6 +26,8 @@ LATEST, FEWEST_LATEST = 0.1, 200
 LEAST_TOTAL_SHARE = 0.05
 # A smaller topic, or a later search's subject, is the same subject when they share this part of their articles.
 OVERLAP = 0.5
+# So are two topics whose term weights have this cosine.
+SAME_TERMS = 0.5
 MOST_SUBJECTS = 10
 
 
@@ -92,12 +94,17 @@ def _vectoriser(documents: Documents) -> Vectoriser:
 def _grouped(topics: list[Topic]) -> list[list[Topic]]:
     groups: list[list[Topic]] = []
     for topic in topics:
-        same = (group for group in groups if np.isin(_members(group), topic.members).mean() >= OVERLAP)
-        if group := next(same, None):
+        if group := next((group for group in groups if _belongs(topic, group)), None):
             group.append(topic)
         else:
             groups.append([topic])
     return groups
+
+
+def _belongs(topic: Topic, group: list[Topic]) -> bool:
+    first = group[0].weights
+    similarity = topic.weights @ first / (np.linalg.norm(topic.weights) * np.linalg.norm(first))
+    return bool(similarity >= SAME_TERMS or np.isin(_members(group), topic.members).mean() >= OVERLAP)
 
 
 def _large(groups: list[list[Topic]], vectors: sparse.csr_array, dates: np.ndarray) -> list[list[Topic]]:

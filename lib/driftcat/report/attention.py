@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftcat.errors import named
+from driftcat.monitoring.months import LATEST_MONTHS, Month
+from driftcat.monitoring.new_subjects import is_subject_warning
 from driftcat.report.drift_facts import DriftFacts
 from driftcat.report.quality import Quality
+from driftcat.store.runs import Run
+from driftcat.training.checks.chance import near_chance_warnings
 
 SURE = 0.7
 WEAK_F = 0.4
@@ -23,25 +27,50 @@ class Finding(NamedTuple):
     text: str
 
 
-def verdict(newest: Quality) -> str:
+def verdict(facts: DriftFacts, newest: Quality) -> str:
     """How far to trust the newest categories."""
-    if f := newest.confusion.macro_f:
-        return (
-            f"The model of {newest.years} has a macro-F of {f.value:.2f}, with a 95% interval from {f.low:.2f} to "
-            f"{f.high:.2f}, on {newest.confusion.articles:,} held-out labels that cover {newest.confusion.coverage} "
-            "categories."
+    model, confusion, sentences = f"The model of {newest.years}", newest.confusion, []
+    if f := confusion.macro_f:
+        sentences.append(
+            f"{model} has a macro-F of {f.value:.2f}, with a 95% interval from {f.low:.2f} to "
+            f"{f.high:.2f}, on {confusion.articles:,} held-out labels that cover {confusion.coverage} categories."
         )
-    if newest.estimate is None:
-        return f"The model of {newest.years} has not been measured."
-    return (
-        f"The model of {newest.years} expects to be right {newest.estimate:.0%} of the time: "
-        "an estimate made without labels."
-    )
+        sentences += [f"Its micro-F is {confusion.micro_f}."] * facts.multi_label
+    # Held-out labels say nothing of a subject that none of them is about.
+    if newest.estimate is not None and (not f or facts.subjects):
+        ends = newest.estimate_range
+        sentences.append(
+            f"{'It' if f else model} expects {'its likeliest category ' * facts.multi_label}to be right "
+            f"{newest.estimate:.0%} of the time{f', and from {ends.low:.0%} to {ends.high:.0%}' if ends else ''}: "
+            f"an estimate made without labels{', which allows for the new subjects' * bool(facts.subjects)}."
+        )
+    return " ".join(sentences) or f"{model} has not been measured."
 
 
 def findings(facts: DriftFacts, models: list[Quality]) -> list[Finding]:
     """What needs attention, the most urgent first."""
-    return [*_of_runs(facts), *_of_evidence(models), *_of_newest(models), *_of_categories(models)]
+    return [
+        *_of_runs(facts),
+        *(Finding("subjects", subject.describe(facts.taxonomy.name)) for subject in facts.subjects),
+        *(Finding("months", describe_jumps(facts, month)) for month in facts.months[-LATEST_MONTHS:] if month.jumps),
+        *_of_evidence(models),
+        *_of_newest(models),
+        *_of_categories(facts, models),
+    ]
+
+
+def describe_jumps(facts: DriftFacts, month: Month) -> str:
+    jumps = [jump.describe(jump.category and facts.taxonomy.name(jump.category)) for jump in month.jumps]
+    return f"In {month.month} {_first_few(jumps)}."
+
+
+def other_warnings(run: Run) -> list[str]:
+    """New subjects have a place of their own, where they are up to date."""
+    return [warning for warning in run.warnings if not is_subject_warning(warning)]
+
+
+def _first_few(items: list[str]) -> str:
+    return "; ".join(items[:MOST_NAMED]) + f"; and {len(items) - MOST_NAMED:,} more" * (len(items) > MOST_NAMED)
 
 
 def _of_runs(facts: DriftFacts) -> Iterator[Finding]:
@@ -55,9 +84,11 @@ def _of_runs(facts: DriftFacts) -> Iterator[Finding]:
         yield Finding(
             "runs", f"Run {run.run} rejected {rejected:,} of the {run.counts['read']:,} records that it read."
         )
-    if run.warnings:
-        others = f" It gave {len(run.warnings)} warnings in all." if len(run.warnings) > 1 else ""
-        yield Finding("runs", f"Run {run.run} warned: {run.warnings[0]}{others}")
+    near_chance = near_chance_warnings(run.models)
+    yield from (Finding("quality", warning) for warning in near_chance)
+    if warnings := [warning for warning in other_warnings(run) if warning not in near_chance]:
+        others = f" It gave {len(warnings)} warnings in all." if len(warnings) > 1 else ""
+        yield Finding("runs", f"Run {run.run} warned: {warnings[0]}{others}")
 
 
 def _of_evidence(models: list[Quality]) -> Iterator[Finding]:
@@ -100,7 +131,7 @@ def _of_newest(models: list[Quality]) -> Iterator[Finding]:
         )
 
 
-def _of_categories(models: list[Quality]) -> Iterator[Finding]:
+def _of_categories(facts: DriftFacts, models: list[Quality]) -> Iterator[Finding]:
     for model in [model for model in models if model.confusion.articles][-1:]:
         weak = sorted(
             (f, name)
@@ -108,6 +139,5 @@ def _of_categories(models: list[Quality]) -> Iterator[Finding]:
             if counts.labels >= FEWEST_TO_CALL_WEAK and (f := counts.f) and f.value < WEAK_F
         )
         if weak:
-            listed = "; ".join(f"{name}, with F {f}" for f, name in weak[:MOST_NAMED])
-            more = f"; and {len(weak) - MOST_NAMED} more" if len(weak) > MOST_NAMED else ""
-            yield Finding("categories", f"In {model.years} the model does poorly on {listed}{more}.")
+            listed = _first_few([f"{facts.taxonomy.name(name)}, with F {f}" for f, name in weak])
+            yield Finding("categories", f"In {model.years} the model does poorly on {listed}.")

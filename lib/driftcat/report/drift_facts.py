@@ -1,44 +1,47 @@
-"""What the drift report is made from: aggregates of the store, none of which grows with the number of articles."""
+"""What the drift report is made from: aggregates and a capped sample, none of which grows with the archive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
-from pyspark.sql import DataFrame, Window
-from pyspark.sql import functions as F
 
 from driftcat.features.counts import TermCounts
 from driftcat.model.period import Period, years_by_period
-from driftcat.quality.held_out import HeldOut, read_held_out
-from driftcat.runtime.threads import side_by_side
+from driftcat.model.taxonomy import Taxonomy
+from driftcat.monitoring.branches import branches
+from driftcat.monitoring.months import Month
+from driftcat.monitoring.new_subjects import NewSubject
+from driftcat.quality.held_out import HeldOut
+from driftcat.report.moves import Filed
 from driftcat.store.runs import Run
-from driftcat.store.snapshot import Snapshot
-from driftcat.training.archive_counts import count_archive
-from driftcat.training.term_counts import collect_counts
 
-RUNS = 10
-TERMS = 12
-REJECTED_FILES = 20
 # Confidence is counted in this many equal steps.
 STEPS = 20
+# Only the largest categories get a profile with their terms.
+MOST_PROFILES = 60
 
 
 @dataclass(frozen=True)
 class DriftFacts:
     # The last few, oldest first.
     runs: list[Run]
-    # Their categories are positions in the last run's list.
-    counts: TermCounts
-    # year, category, articles
+    # Their categories are positions in the last run's list. None if articles have several.
+    counts: TermCounts | None
+    filed: Filed
+    # year, category, articles. An article counts under each of its categories, and under their ancestors.
     labels: pd.DataFrame
+    predicted: pd.DataFrame
     pseudo_labels: pd.DataFrame
-    # year, category (null if none is published), step (null for no answer), articles, confidence (the sum)
+    # year, is_published, step (null for no answer), articles, confidence (the sum)
     predictions: pd.DataFrame
     held_out: dict[Period, HeldOut]
     # category, year (null for a lasting term), term; the best first
     terms: pd.DataFrame
     # run, source, records, reason (of the first)
     rejects: pd.DataFrame
+    subjects: list[NewSubject] = field(default_factory=list)
+    months: list[Month] = field(default_factory=list)
+    taxonomy: Taxonomy = field(default_factory=Taxonomy)
 
     @property
     def run(self) -> Run:
@@ -47,6 +50,14 @@ class DriftFacts:
     @property
     def categories(self) -> list[str]:
         return self.run.archive["categories"]
+
+    @property
+    def multi_label(self) -> bool:
+        return bool(self.run.settings["categories"].get("multi_label"))
+
+    @cached_property
+    def branches(self) -> list[str]:
+        return branches(self.taxonomy, self.categories)
 
     @cached_property
     def articles(self) -> pd.Series:
@@ -62,43 +73,7 @@ class DriftFacts:
         return {period: years for period, years in sorted(owned.items()) if years}
 
 
-def gather_facts(snapshot: Snapshot) -> DriftFacts:
-    store, archive = snapshot.store, count_archive(snapshot)
-    queries = {
-        "pseudo_labels": _pseudo_labels,
-        "predictions": _predictions,
-        "terms": _terms,
-        "rejects": _rejects,
-    }
-    tables = side_by_side(store.spark, lambda name: queries[name](snapshot.table(name)).toArrow(), list(queries))
-    cells = [(year, category, articles) for (category, year), articles in archive.cells().items()]
-    return DriftFacts(
-        runs=[run for run in store.runs(newest=RUNS) if run.run < snapshot.run.run] + [snapshot.run],
-        held_out=read_held_out(store, snapshot.run),
-        counts=collect_counts(snapshot, archive),
-        labels=pd.DataFrame(cells, columns=["year", "category", "articles"]),
-        **{name: table.to_pandas() for name, table in zip(queries, tables, strict=True)},
-    )
-
-
-def _pseudo_labels(table: DataFrame) -> DataFrame:
-    return table.groupBy("year", F.col("pseudo_label").alias("category")).agg(F.count("*").alias("articles"))
-
-
-def _predictions(table: DataFrame) -> DataFrame:
-    step = F.floor(F.col("confidence") * STEPS).alias("step")
-    return table.groupBy("year", "category", step).agg(
-        F.count("*").alias("articles"), F.sum("confidence").alias("confidence")
-    )
-
-
-def _terms(table: DataFrame) -> DataFrame:
-    rank = F.row_number().over(Window.partitionBy("category", "year").orderBy(F.desc("score"), "term"))
-    return table.select("category", "year", "term", rank.alias("rank")).where(F.col("rank") <= TERMS).orderBy("rank")
-
-
-def _rejects(table: DataFrame) -> DataFrame:
-    files = table.groupBy("run", "source").agg(
-        F.count_if(F.col("position") >= 0).alias("records"), F.min_by("reason", "position").alias("reason")
-    )
-    return files.orderBy(F.desc("run"), F.desc("records"), "source").limit(REJECTED_FILES)
+def largest_categories(categories: list[str], *tables: pd.DataFrame) -> list[str]:
+    """Those that get a profile, the largest first."""
+    sizes = pd.concat(tables).groupby("category").articles.sum().to_dict()
+    return sorted(categories, key=lambda category: -sizes.get(category, 0))[:MOST_PROFILES]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
@@ -18,10 +19,9 @@ BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], COLOURS[4]
 
 def articles_plot(facts: DriftFacts) -> Markup:
     years = facts.articles.index
-    labelled, predicted = (
-        table.dropna(subset="category").groupby("year").articles.sum().reindex(years, fill_value=0)
-        for table in (facts.labels, facts.predictions)
-    )
+    labelled = pd.Series({year: facts.run.archive["years"][str(year)]["labels"] for year in years})
+    published = facts.predictions[facts.predictions.is_published.astype(bool)]
+    predicted = published.groupby("year").articles.sum().reindex(years, fill_value=0)
     layers = [
         (labelled, BLUE, "labelled by people"),
         (predicted, ORANGE, "predicted"),

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from driftcat.model.period import Period
-from driftcat.report.drift_facts import DriftFacts
+from driftcat.monitoring.content_words import is_content_word
+from driftcat.report.drift_facts import DriftFacts, largest_categories
 
 MOST_BARS = 30
+TERMS = 12
 # With fewer articles, a bar would show chance and dwarf the others.
 ARTICLES_PER_CATEGORY = 3
 EARLIER_YEARS_IN_BRIEF = 2
@@ -47,7 +49,7 @@ class Profile:
 
     @property
     def peak(self) -> float:
-        return max(bar.labelled + bar.predicted for bar in self.bars)
+        return max(bar.labelled + bar.predicted for bar in self.bars) or 1
 
     @property
     def years_in_brief(self) -> list[Year]:
@@ -59,11 +61,16 @@ class Profile:
 
 
 def profiles(facts: DriftFacts) -> list[Profile]:
-    """The largest category first."""
-    labelled, predicted, guessed = map(_by_cell, (facts.labels, facts.predictions, facts.pseudo_labels))
+    """Of the largest categories, the largest first."""
+    categories = largest_categories(facts.categories, facts.labels, facts.predicted)
+    labelled, predicted, guessed = (
+        _by_cell(table[table.category.isin(categories)])
+        for table in (facts.labels, facts.predicted, facts.pseudo_labels)
+    )
     articles, terms = Counter(facts.articles.to_dict()), defaultdict(list)
     for category, year, term in facts.terms[["category", "year", "term"]].itertuples(index=False):
-        terms[category, None if pd.isna(year) else int(year)].append(term)
+        if is_content_word(term):
+            terms[category, None if pd.isna(year) else int(year)].append(term)
 
     def year_of(cell: tuple[str, int]) -> Year:
         share = (labelled[cell] + predicted[cell]) / articles[cell[1]]
@@ -74,17 +81,16 @@ def profiles(facts: DriftFacts) -> list[Profile]:
         total = sum(articles[year] for year in years)
         return Bar(span, *(sum(sizes[category, year] for year in years) / total for sizes in (labelled, predicted)))
 
-    spans = _spans(articles, ARTICLES_PER_CATEGORY * len(facts.categories))
-    found = [
+    spans = _spans(articles, ARTICLES_PER_CATEGORY * len(categories))
+    return [
         Profile(
             category,
-            terms[category, None],
+            terms[category, None][:TERMS],
             [year for year in (year_of((category, year)) for year in articles) if year.share],
             [bar(category, span) for span in spans],
         )
-        for category in facts.categories
+        for category in categories
     ]
-    return sorted(found, key=lambda profile: -profile.articles)
 
 
 def _spans(articles: Counter[int], fewest: int) -> list[Period]:

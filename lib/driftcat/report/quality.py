@@ -1,14 +1,17 @@
 """How good the models are: measured on held-out labels, or estimated from their own confidence."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from driftcat.model.period import Period
+from driftcat.monitoring.new_subjects import lowered_estimate
+from driftcat.monitoring.state import estimated_accuracy
 from driftcat.quality.confusion import Confusion
 from driftcat.quality.held_out import HeldOut
+from driftcat.quality.intervals import Estimate
 from driftcat.quality.reliability import THRESHOLDS
 from driftcat.report.drift_facts import STEPS, DriftFacts
 
@@ -36,9 +39,11 @@ class Quality:
     predictions: int
     unanswered: int
     below_minimum: int
-    # The share of the predictions that the model itself expects to be right.
+    # The share of the predictions that the model itself expects to be right, after allowing for new subjects.
     estimate: float | None
     levels: list[Level]
+    # The same with its range, which only a whole model has, and not under every method.
+    estimate_range: Estimate | None = None
 
     @property
     def confusion(self) -> Confusion:
@@ -50,7 +55,14 @@ class Quality:
 
 
 def quality_by_model(facts: DriftFacts) -> list[Quality]:
-    return [_quality(facts, years, facts.held_out[period]) for period, years in facts.periods.items()]
+    records, found = {model.period: model for model in facts.run.models}, []
+    for period, years in facts.periods.items():
+        quality = _quality(facts, years, facts.held_out[period])
+        if ends := estimated_accuracy(records[period], years, facts.run.archive, facts.subjects):
+            with_range = Estimate(ends["estimate"], ends["low"], ends["high"])
+            quality = replace(quality, estimate=with_range.value, estimate_range=with_range)
+        found.append(quality)
+    return found
 
 
 def quality_by_year(facts: DriftFacts) -> list[Quality]:
@@ -98,13 +110,16 @@ def _quality(facts: DriftFacts, years: list[int], held_out: HeldOut) -> Quality:
         sure = predicted[predicted.step >= round(threshold * STEPS)]
         return Level(threshold, sure.articles.sum() / predictions if predictions else None, _mean_confidence(sure))
 
+    if (estimate := _mean_confidence(predicted)) is not None:
+        ends = dict.fromkeys(("low", "estimate", "high"), estimate)
+        estimate = lowered_estimate(ends, facts.subjects, years, predictions)["estimate"]
     return Quality(
         years=Period(years[0], years[-1]),
         held_out=held_out,
         predictions=predictions,
         unanswered=int(predicted.articles[~is_answered].sum()),
-        below_minimum=int(predicted.articles[is_answered & predicted.category.isna()].sum()),
-        estimate=_mean_confidence(predicted),
+        below_minimum=int(predicted.articles[is_answered & ~predicted.is_published.astype(bool)].sum()),
+        estimate=estimate,
         levels=list(map(level, THRESHOLDS)),
     )
 
