@@ -21,7 +21,7 @@ def news(month, size, new=0, seed=0):
     subjects = [NEW_SUBJECT] * new + [OLD_SUBJECTS[n % len(OLD_SUBJECTS)] for n in range(size - new)]
     return [
         {
-            "id": f"{subject}-{month}-{seed}-{n}",
+            "id": f"{month}-{seed}-{n}",
             "date": f"{month}-15",
             "text": text_on(subject, random),
             "category": subject,

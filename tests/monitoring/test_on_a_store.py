@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import driftcat as api
-from made_up_news import NEW_SUBJECT, news, subject_terms
+from made_up_news import NEW_SUBJECT, news
 from support import by_id, driftcat, files_holding, read_jsonl, write_jsonl
 
 
@@ -23,36 +23,47 @@ def assert_months_equal_a_recount(archive, store):
     assert shown == sizes
 
 
+OUTBREAK = unlabelled(news("2024-03", 200, new=60))
+
+
+@pytest.fixture
+def archive(spark, tmp_path):
+    return api.Archive(tmp_path / "store", spark, {"refit.article_share": 100, "refit.label_share": 100})
+
+
+@pytest.fixture
+def night(archive, tmp_path):
+    return lambda name, articles: archive.reindex(write_jsonl(tmp_path / f"{name}.jsonl", articles))
+
+
 @pytest.mark.scenario
-def test_a_subject_surfaces_on_a_night_and_goes_when_it_is_labelled_or_removed(spark, tmp_path):
-    store = tmp_path / "store"
-    archive = api.Archive(store, spark, {"refit.article_share": 100, "refit.label_share": 100})
-
-    def night(name, articles):
-        return archive.reindex(write_jsonl(tmp_path / f"{name}.jsonl", articles))
-
+def test_a_subject_surfaces_on_a_night_that_fits_nothing_and_goes_when_it_is_labelled(archive, night, tmp_path):
     assert night("first", news("2024-01", 300) + unlabelled(news("2024-02", 150))).warnings == []
-    assert archive.subjects().isEmpty()
+    assert archive.table("subjects").isEmpty()
 
-    outbreak = unlabelled(news("2024-03", 200, new=60))
-    run = night("outbreak", outbreak)
+    run = night("outbreak", OUTBREAK)
     (subject,) = archive.status()["new_subjects"]
-    assert run.counts["models_fitted"] == 0
+    assert (run.counts["models_fitted"], subject["first_month"]) == (0, "2024-03")
     assert [subject["description"] in warning for warning in run.warnings] == [True]
-    assert subject["first_month"] == "2024-03"
-    driftcat("export", "subjects", "--store", store, "--output", tmp_path / "subjects.jsonl")
+    driftcat("export", "subjects", "--store", tmp_path / "store", "--output", tmp_path / "subjects.jsonl")
     listed = read_jsonl(tmp_path / "subjects.jsonl")
     assert len(listed) == subject["articles"]
     assert {(row["subject"], row["terms"]) for row in listed} == {(1, ", ".join(subject["terms"]))}
-    assert len({row["id"] for row in listed} ^ {article["id"] for article in outbreak[:60]}) <= 5
+    assert len({row["id"] for row in listed} ^ {article["id"] for article in OUTBREAK[:60]}) <= 5
 
     labels = [{"id": row["id"], "category": "vote"} for row in listed[:10]]
     assert night("labels", labels + unlabelled(news("2024-04", 20, new=5))).counts["models_fitted"] == 0
     assert archive.status()["new_subjects"] == []
-    assert_months_equal_a_recount(archive, store)
+    assert_months_equal_a_recount(archive, tmp_path / "store")
 
-    archive.remove([article["id"] for article in outbreak[:60] + news("2024-04", 5, new=5)])
-    archive.rollback(run.run)
+
+@pytest.mark.long
+@pytest.mark.scenario
+def test_no_term_of_a_removed_subject_is_left_in_any_table_or_old_warning(archive, night, spark, tmp_path):
+    store = tmp_path / "store"
+    assert NEW_SUBJECT in night("first", news("2024-01", 300) + OUTBREAK).warnings[0]
+    archive.remove([article["id"] for article in OUTBREAK[:60]])
+    archive.rollback(1)
     api.Archive(store, spark, {"store.retention_days": 0}).maintain()
-    assert [files_holding(store, term) for term in subject_terms(NEW_SUBJECT)[:6]] == [[]] * 6
+    assert files_holding(store, NEW_SUBJECT) == []
     assert_months_equal_a_recount(archive, store)

@@ -44,9 +44,9 @@ def test_a_subject_that_the_labelled_articles_have_is_not_new():
 
 
 def test_a_small_subject_counts_only_while_it_fills_the_latest_articles():
-    usual = news("2024-06", 1200)
-    assert search(usual + news("2024-07", 200, new=35))
-    assert search(usual + news("2024-05", 200, new=35)) is None
+    usual = news("2024-06", 1600)
+    assert search(usual + news("2024-07", 200, new=50))
+    assert search(usual + news("2024-05", 200, new=50)) is None
 
 
 def test_a_subject_keeps_its_number_and_its_run_in_the_next_search(found):

@@ -7,7 +7,8 @@ from driftcat.model.taxonomy import Taxonomy
 
 def branch_level(taxonomy: Taxonomy, categories: Collection[str]) -> int:
     """The highest that has more than one category. A tree may have a single root."""
-    return next((level for level in taxonomy.levels(categories) if len(taxonomy.rolled_up(categories, level)) > 1), 1)
+    levels = taxonomy.levels(categories)
+    return next((level for level in levels if len(taxonomy.rolled_up(categories, level)) > 1), levels.stop)
 
 
 def branches(taxonomy: Taxonomy, categories: Collection[str]) -> list[str]:

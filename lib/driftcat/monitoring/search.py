@@ -22,13 +22,13 @@ MOST_TERMS, FEWEST_HOLDERS = 8_000, 4
 # A subject holds this share of the recent articles, or the second share of the latest tenth of them.
 LEAST_SHARE, LEAST_LATEST_SHARE = 0.03, 0.1
 LATEST, FEWEST_LATEST = 0.1, 200
+FEWEST_MEMBERS, MOST_SUBJECTS = 40, 10
 # One story of a few in a hundred is ordinary news, so all subjects together must hold this much.
 LEAST_TOTAL_SHARE = 0.05
 # A smaller topic, or a later search's subject, is the same subject when they share this part of their articles.
 OVERLAP = 0.5
 # So are two topics whose term weights have this cosine.
 SAME_TERMS = 0.5
-MOST_SUBJECTS = 10
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ def _large(groups: list[list[Topic]], vectors: sparse.csr_array, dates: np.ndarr
         is_member = owners == np.arange(len(kept))[:, None]
         shares, latest_shares = is_member.mean(axis=1), is_member[:, is_latest].mean(axis=1)
         sizes = np.maximum(shares / LEAST_SHARE, latest_shares / LEAST_LATEST_SHARE)
+        sizes = np.minimum(sizes, is_member.sum(axis=1) / FEWEST_MEMBERS)
         if sizes.min() >= 1 and len(kept) <= MOST_SUBJECTS:
             is_notable = shares.sum() >= LEAST_TOTAL_SHARE or latest_shares.sum() >= LEAST_LATEST_SHARE
             return [groups[kept[at]] for at in np.argsort(-shares, kind="stable")] if is_notable else []

@@ -78,7 +78,7 @@ def _with_ancestors(labels: DataFrame, taxonomy: Taxonomy, categories: list[str]
         translated_list("categories", {category: taxonomy.at_level(category, level) for category in categories})
         for level in taxonomy.levels(categories)
     )
-    return labels.withColumn("categories", reduce(F.array_union, levels))
+    return labels.withColumn("categories", reduce(F.array_union, levels, F.col("categories")))
 
 
 def _by_category(table: DataFrame) -> DataFrame:
