@@ -10,7 +10,7 @@ from scipy.special import expit
 # About this many pairs are fitted to, beside the true ones: half the likeliest, and half drawn from the rest.
 FALSE_PAIRS = 100_000
 # The precision of the Gaussian prior on each category's bias.
-BIAS_PRECISION = 2.0
+BIAS_PRECISION = 5.0
 
 
 class Prior(NamedTuple):

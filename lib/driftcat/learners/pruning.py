@@ -13,5 +13,5 @@ def pruned(weights: sparse.csr_array, importance: np.ndarray, most: int) -> spar
             least = np.partition(own, -most)[-most]
             tied = own == least
             keep[start:end] &= (own > least) | (tied & (tied.cumsum() <= most - np.sum(own > least)))
-    offsets = np.concatenate([[0], keep.cumsum()])[weights.indptr].astype(weights.indptr.dtype)
-    return sparse.csr_array((weights.data[keep], weights.indices[keep], offsets), shape=weights.shape)
+    offsets = np.concatenate([[0], keep.cumsum()])[weights.indptr].astype(np.int32)
+    return sparse.csr_array((weights.data[keep], weights.indices[keep].astype(np.int32), offsets), shape=weights.shape)

@@ -28,10 +28,12 @@ class AdaptiveSettings(Section):
         default=200, description="A period with this many labels for each category skips self-labelling and LDA."
     )
     max_columns: int = Field(
-        default=100_000, ge=100, description="The most features in a model. The commonest are kept."
+        default=400_000,
+        ge=100,
+        description="The most features in a model. It has up to 100,000 unless its labels or categories call for more.",
     )
     max_weights: int = Field(
-        default=8_000_000, ge=10_000, description="The most features times categories in a model, at 4 bytes each."
+        default=8_000_000, ge=10_000, description="The most weights in a model, over all its features and categories."
     )
     blocks_above: NonNegativeInt = Field(
         default=100,

@@ -21,6 +21,11 @@ class MethodDescription(NamedTuple):
     weights_by_time: Literal["terms", "articles", "nothing"] | None = None
 
     @property
+    def takes_lists(self) -> bool:
+        """The 2014 methods share one vote between the categories, so an article cannot have several."""
+        return self.weights_by_time is None
+
+    @property
     def is_time_weighted(self) -> bool:
         return self.weights_by_time in ("terms", "articles")
 

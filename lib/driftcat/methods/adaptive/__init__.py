@@ -14,18 +14,19 @@ from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 
-# Many categories need more columns than `max_columns`, or some would be left with no term of their own.
-COLUMNS_FOR_A_CATEGORY = 20
+# Many categories need more columns, or some would have no term of their own. Many labels can make use of more.
+USUAL_COLUMNS, COLUMNS_FOR_A_CATEGORY, COLUMNS_FOR_A_LABEL = 100_000, 20, 2
+# A task that fits all categories together holds several arrays of rows by categories.
+CELLS_IN_ONE_TASK = 40_000_000
 
 
 def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Fit]:
     """The periods share one vocabulary and one matrix, and each is fitted by one task or in blocks of categories."""
     adaptive, categories = settings.adaptive, len(training.categories)
-    in_blocks = training.multi_label or categories > adaptive.blocks_above
-    if in_blocks:
-        columns = max(adaptive.max_columns, COLUMNS_FOR_A_CATEGORY * categories)
-    else:
-        columns = min(adaptive.max_columns, adaptive.max_weights // categories)
+    is_large = categories > adaptive.blocks_above or len(training.labels) * categories > CELLS_IN_ONE_TASK
+    in_blocks, labels = training.multi_label or is_large, np.count_nonzero(training.labels >= 0)
+    wanted = max(USUAL_COLUMNS, COLUMNS_FOR_A_CATEGORY * categories, COLUMNS_FOR_A_LABEL * labels)
+    columns = min(wanted, adaptive.max_columns, wanted if in_blocks else adaptive.max_weights // categories)
     vectoriser = Vectoriser.fit(training.documents, columns, training.members)
     if not adaptive.word_pairs:
         vectoriser = Vectoriser(vectoriser.terms, vectoriser.weights[: len(vectoriser.terms)])

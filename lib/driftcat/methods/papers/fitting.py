@@ -6,9 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from driftcat.features.copies import one_per_story
 from driftcat.learners.calibration import Calibration
+from driftcat.learners.category_calibration import CategoryCalibration
+from driftcat.learners.thresholds import best_thresholds
 from driftcat.methods.contract import UNLABELLED, Cluster, Fit, Guesses, TrainingSet
 from driftcat.methods.papers.problems import Examples, Problem, Statistics, Trainer
 from driftcat.methods.papers.tuning import tuned
@@ -39,10 +42,11 @@ def fit_periods(
     held = [_held_out_rows(training, period) for period in periods]
     hidden = np.flatnonzero(training.with_copies(np.concatenate(held)))
     from_topics = [group.labels(training.labels, settings.lda) for group in topics]
-    examples = _examples(training.labels, from_topics)
+    examples = _examples(training.members, from_topics)
     trial_labels = training.labels.copy()
     trial_labels[hidden] = UNLABELLED
-    trial_examples = _examples(trial_labels, [group.labels(trial_labels, settings.lda) for group in topics])
+    trial_members = replace(training, labels=trial_labels).members
+    trial_examples = _examples(trial_members, [group.labels(trial_labels, settings.lda) for group in topics])
     trial_examples = trial_examples.take(~np.isin(trial_examples.rows, hidden))
 
     settings = tuned(training, trial_examples, max(periods), settings, train, cluster)
@@ -56,17 +60,17 @@ def fit_periods(
 
     fits = []
     for problem, (model, choices), rows in zip(problems, trained, held, strict=False):
-        calibration, held_out, calibrated_on = _calibrated(training, trials.get(model.period), rows)
+        calibrated, held_out, calibrated_on = _calibrated(training, model, trials.get(model.period), rows, settings)
         own_topics = [group for group in from_topics if model.period.holds(np.array(group.years.first))]
         choices |= {"calibrated_on": calibrated_on, **_term_choices(problem), "lda": _lda_choices(own_topics)}
-        fits.append(Fit(replace(model, calibration=calibration), held_out, _joined(own_topics), choices))
+        fits.append(Fit(calibrated, held_out, _joined(own_topics), choices))
     return fits
 
 
-def _examples(labels: np.ndarray, from_topics: Sequence[TopicLabels]) -> Examples:
-    rows, guesses = np.flatnonzero(labels >= 0), _joined(from_topics)
+def _examples(members: sparse.csr_array, from_topics: Sequence[TopicLabels]) -> Examples:
+    (rows, labels), guesses = members.nonzero(), _joined(from_topics)
     by_person = np.repeat([True, False], [len(rows), len(guesses.rows)])
-    return Examples(np.concatenate([rows, guesses.rows]), np.concatenate([labels[rows], guesses.labels]), by_person)
+    return Examples(np.concatenate([rows, guesses.rows]), np.concatenate([labels, guesses.labels]), by_person)
 
 
 def _problems(periods: Sequence[Period], examples: Examples, statistics: Statistics) -> list[Problem]:
@@ -95,17 +99,22 @@ def _held_out_rows(training: TrainingSet, period: Period) -> np.ndarray:
     return (own if len(own) >= needed else rows)[::HELD_OUT_STEP][:MOST_HELD_OUT]
 
 
-def _calibrated(training: TrainingSet, trial: PeriodModel | None, rows: np.ndarray) -> tuple[Calibration, Guesses, str]:
+def _calibrated(
+    training: TrainingSet, model: PeriodModel, trial: PeriodModel | None, rows: np.ndarray, settings: Settings
+) -> tuple[PeriodModel, Guesses, str]:
     if trial is None:
-        return Calibration(), _NO_GUESSES, "nothing"
-    vectors = trial.vectoriser.transform(training.documents.take(rows))
-    scores = trial.scorer.scores(vectors)
+        return model, _NO_GUESSES, "nothing"
+    vectors, own = trial.vectoriser.transform(training.documents.take(rows)), model.period.holds(training.years[rows])
     answered = np.diff(vectors.indptr) > 0
-    calibration = Calibration.fit(scores[answered], training.labels[rows[answered]])
-    own = trial.period.holds(training.years[rows])
-    probabilities = calibration.probabilities(scores[own & answered])
-    guesses = Guesses(rows[own & answered], probabilities.argmax(axis=1), probabilities.max(axis=1))
-    return calibration, guesses, "period" if own.all() else "other years"
+    scores, calibration, thresholds = trial.scorer.scores(vectors)[answered], model.calibration, None
+    if isinstance(calibration, CategoryCalibration):
+        calibration = calibration.fitted(scores, training.members[rows[answered]].toarray(), settings.seed)
+        thresholds = best_thresholds(calibration.probabilities(scores))
+    else:
+        calibration = Calibration.fit(scores, training.labels[rows[answered]])
+    trial, model = (replace(each, calibration=calibration, thresholds=thresholds) for each in (trial, model))
+    guesses = Guesses.of(rows[own & answered], trial.given(training.documents.take(rows[own & answered])))
+    return model, guesses, "period" if own.all() else "other years"
 
 
 def _joined(from_topics: Sequence[TopicLabels]) -> Guesses:

@@ -10,6 +10,7 @@ from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
 from driftcat.learners.centroids import fit_naive_bayes, fit_rocchio
 from driftcat.learners.neighbours import inverted_index, with_term_weights
+from driftcat.methods import check_takes_lists
 from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.methods.papers.fitting import fit_periods
 from driftcat.methods.papers.problems import Problem, Trained
@@ -23,6 +24,8 @@ from driftcat.settings.methods import METHODS
 
 
 def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cluster: Cluster) -> list[Fit]:
+    if training.multi_label:
+        check_takes_lists(settings.method)
     if not METHODS[settings.method].is_time_weighted:
         settings = changed(settings, "terms", dependent=0)
     return fit_periods(training, periods, settings, cluster, _train)

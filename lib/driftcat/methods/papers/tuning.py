@@ -4,8 +4,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from driftcat.learners.f_scores import f_scores
+from driftcat.features.documents import Documents
+from driftcat.learners.decisions import one_each
 from driftcat.methods.contract import Cluster, TrainingSet
 from driftcat.methods.papers.problems import Examples, Problem, Statistics, Trainer
 from driftcat.model.period import Period
@@ -32,13 +34,23 @@ def tuned(
             continue
         statistics = statistics or Statistics(training, counted.counts(training), settings)
         problems = [Problem(period, trained, statistics, _without_boosting(candidate)) for candidate in candidates]
-        documents = training.documents.take(scored.rows).compacted()
-        scores = [
-            np.nanmean(f_scores(scored.labels, model.classify(documents)[0], len(training.categories)))
-            for model, _ in train(training, problems, cluster)
-        ]
+        documents, truth = _with_answers(training, scored)
+        scores = [_macro_f1(truth, model.given(documents)) for model, _ in train(training, problems, cluster)]
         settings = candidates[int(np.argmax(scores))]
     return settings
+
+
+def _with_answers(training: TrainingSet, examples: Examples) -> tuple[Documents, sparse.csr_array]:
+    if training.multi_label:
+        rows = np.unique(examples.rows)
+        return training.documents.take(rows).compacted(), training.members[rows]
+    truth = one_each(examples.labels, np.ones(len(examples.rows), bool), len(training.categories))
+    return training.documents.take(examples.rows).compacted(), truth
+
+
+def _macro_f1(truth: sparse.csr_array, given: sparse.csr_array) -> float:
+    hits, true, said = (matrix.count_nonzero(axis=0) for matrix in (truth.multiply(given), truth, given))
+    return float(np.mean(2 * hits[true > 0] / (true + said)[true > 0]))
 
 
 def changed(settings: Settings, section: str, **values: Any) -> Settings:

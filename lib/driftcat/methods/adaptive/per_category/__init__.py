@@ -9,7 +9,7 @@ from driftcat.learners.one_vs_rest import LANES
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.per_category.blocks import Shared, fit_block
 from driftcat.methods.adaptive.per_category.centres import Whitening
-from driftcat.methods.adaptive.per_category.combining import combine
+from driftcat.methods.adaptive.per_category.combining import Combiner
 from driftcat.methods.adaptive.per_category.names import CategoryNames
 from driftcat.methods.adaptive.per_category.plan import Plan
 from driftcat.methods.adaptive.target import Target
@@ -17,8 +17,10 @@ from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.model.period import Period
 from driftcat.settings import Settings
 
-# Periods share one round of tasks while they have this many categories in all, which bounds what the driver is sent.
-CATEGORIES_AT_ONCE = 3_200
+# The categories of one item of work.
+BLOCK = LANES
+# So many periods share one round of tasks. Each can send the driver 200 MB, and Spark takes 1 GB at once.
+PERIODS_AT_ONCE = 3
 
 
 def fit_per_category(
@@ -32,16 +34,19 @@ def fit_per_category(
     features, categories = Features(vectors, embeddings), len(training.categories)
     names = CategoryNames.of(training.display_names or training.categories, vectoriser, settings)
     whitening = None if embeddings is None else Whitening.of(embeddings)
-    by_category, firsts = training.members.T.tocsr(), range(0, categories, LANES)
+    by_category, firsts = training.members.T.tocsr(), range(0, categories, BLOCK)
+    combiner, has_terms = (
+        Combiner(training, vectoriser, vectors, names.words, settings.seed),
+        np.diff(vectors.indptr) > 0,
+    )
 
-    fits, step = [], max(1, CATEGORIES_AT_ONCE // categories)
-    for start in range(0, len(periods), step):
-        targets = [Target.of(training, period, np.diff(vectors.indptr) > 0) for period in periods[start : start + step]]
+    fits = []
+    for start in range(0, len(periods), PERIODS_AT_ONCE):
+        targets = [Target.of(training, period, has_terms) for period in periods[start : start + PERIODS_AT_ONCE]]
         plans = [Plan.of(target, vectors, settings) for target in targets]
         shared = Shared(features, by_category, names.vectors, whitening, plans, settings)
         # The periods alternate, so that any run of items is as much work as another.
-        blocks = cluster.map(fit_block, shared, [(plan, first) for first in firsts for plan in range(len(plans))])
-        for position, (target, plan) in enumerate(zip(targets, plans, strict=True)):
-            own = blocks[position :: len(plans)]
-            fits.append(combine(own, target, plan, training, vectoriser, vectors, names, settings))
+        items = [(plan, slice(first, first + BLOCK)) for first in firsts for plan in range(len(plans))]
+        blocks = cluster.map(fit_block, shared, items)
+        fits += [combiner.fit(targets[at], plan, blocks[at :: len(plans)]) for at, plan in enumerate(plans)]
     return fits

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from driftcat.learners.one_vs_rest import LANES, BlockSvm
+from driftcat.learners.one_vs_rest import BlockSvm
 from driftcat.learners.pruning import pruned
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.per_category.centres import Whitening
@@ -21,9 +21,10 @@ POSITIVE_POWER = 0.3
 LEAST_VARIANCE, PRECISION_VARIANCE, NAME_VARIANCE = 0.2, 4.0, 10.0
 # Added to a term's number of articles, and to its expected number in the category, so that chance counts for little.
 PRECISION_SMOOTHING, RATIO_SMOOTHING = 2.0, 0.3
-# Smaller SVM weights are dropped, and no category keeps more than this many of each expert's.
-LEAST_WEIGHT, MOST_WEIGHTS = 0.02, 5_000
-SCHEDULE = "nanN"
+# Smaller SVM weights are dropped.
+LEAST_WEIGHT = 0.02
+# A profile has at most this many terms, and this share of its category's weights.
+PROFILE_TERMS, PROFILE_SHARE = 5_000, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,10 @@ class Block(NamedTuple):
     scores: dict[str, np.ndarray]
 
 
-def fit_block(shared: Shared, item: tuple[int, int]) -> Block:
-    position, first = item
+def fit_block(shared: Shared, item: tuple[int, slice]) -> Block:
+    position, categories = item
     plan, features = shared.plans[position], shared.features
-    learner = _Learner(shared, plan, slice(first, first + LANES))
+    learner = _Learner(shared, plan, categories)
     base = learner.base()
     scores = [learner.extended(base, stage)[1].scores(features[rows]) for stage, rows in plan.folds]
     svm, experts = learner.extended(base, plan.unbiased)
@@ -98,7 +99,9 @@ class _Learner:
         self.positive, self.rng = self.members.T.toarray(order="C"), np.random.default_rng(shared.settings.seed)
         self.rows = np.unique(self.members.indices)
         self.present = shared.features.terms[self.rows].sign()
-        self.most_weights = max(1, min(MOST_WEIGHTS, self.settings.max_weights // shared.members.shape[0] // 2))
+        most_weights = max(3, self.settings.max_weights // shared.members.shape[0])
+        self.profile_terms = min(PROFILE_TERMS, int(PROFILE_SHARE * most_weights))
+        self.svm_terms = most_weights - self.profile_terms
 
     def base(self) -> BlockSvm:
         start, stage = BlockSvm.start(self.shared.features.terms, self.positive), self.plan.base
@@ -107,16 +110,15 @@ class _Learner:
     def extended(self, earlier: BlockSvm, stage: Stage) -> tuple[BlockSvm, BlockExperts]:
         """The added rows settle first, one pass lets the earlier ones give way, and the added ones come last."""
         counts, expected = self._counts(stage)
-        passes = [stage.rows if kind == "a" else stage.added for kind in SCHEDULE]
-        svm = self._descend(earlier, stage, passes, counts, expected)
+        svm = self._descend(earlier, stage, [stage.added, stage.rows, stage.added, stage.added], counts, expected)
         weights, intercepts = svm.weights(self.members.shape[0])
         columns, categories = np.divmod(np.flatnonzero(np.abs(weights) >= LEAST_WEIGHT), weights.shape[1])
         large = sparse.csr_array((weights[columns, categories], (categories, columns)), shape=counts.shape)
-        terms = {"svm": TermExpert(pruned(large, np.abs(large.data), self.most_weights), intercepts.copy())}
+        terms = {"svm": TermExpert(pruned(large, np.abs(large.data), self.svm_terms), intercepts.copy())}
         if self.settings.chi_square:
             ratios = counts.copy()
             ratios.data = np.log((counts.data + RATIO_SMOOTHING) / (expected + RATIO_SMOOTHING))
-            profiles = pruned(ratios, counts.data * ratios.data, self.most_weights)
+            profiles = pruned(ratios, counts.data * ratios.data, self.profile_terms)
             terms["profile"] = TermExpert(profiles, np.zeros_like(intercepts))
         whitening, embeddings = self.shared.whitening, self.shared.features.embeddings
         encoder = whitening and whitening.scorer(np.asarray(embeddings), self._weighted(stage))

@@ -1,7 +1,7 @@
 """The blocks of one period into its model: blend the experts, calibrate, and set the thresholds."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -12,14 +12,12 @@ from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.learners.logistic import Pairs, Prior
 from driftcat.learners.thresholds import best_thresholds
 from driftcat.methods.adaptive.per_category.blocks import Block
-from driftcat.methods.adaptive.per_category.names import CategoryNames
 from driftcat.methods.adaptive.per_category.plan import Plan
 from driftcat.methods.adaptive.target import Target
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.sparse_scorer import SparseScorer, log_lengths, name_matches
-from driftcat.settings import Settings
 
 EXPERTS = {
     "svm": Prior(3.5, 1.0, least=0.1),
@@ -30,89 +28,87 @@ EXPERTS = {
 # The rest of a score: the article's length and best margin, and how common the category is.
 CONTEXT = {"length": Prior(0.0, 0.5), "best": Prior(0.0, 1.0), "share": Prior(0.0, 0.3), "constant": Prior(0.0, 2.0)}
 
-
-def combine(
-    blocks: Sequence[Block],
-    target: Target,
-    plan: Plan,
-    training: TrainingSet,
-    vectoriser: Vectoriser,
-    vectors: sparse.csr_array,
-    names: CategoryNames,
-    settings: Settings,
-) -> Fit:
-    held_out, count = plan.held_out, len(plan.held_out)
-    truth, scored = training.members[held_out].toarray(), vectors[np.concatenate([held_out, plan.unlabelled])]
-    features = {name: np.hstack([block.scores[name] for block in blocks]) for name in blocks[0].scores}
-    shares = np.log((plan.weights * target.representative) @ training.members + 1)
-    usual_length = np.log1p(vectors.nnz / vectors.shape[0])
-    features |= {
-        "name": name_matches(scored, names.words),
-        "length": log_lengths(scored) - np.float32(usual_length),
-        "best": features["svm"].max(axis=1, keepdims=True),
-    }
-    constants = {"share": (shares - shares.mean())[None], "constant": np.ones((1, 1))}
-
-    # Every held-out label informs the blend. Only the representative ones set confidence and measure quality.
-    pairs = Pairs.of(truth, features["svm"][:count], settings.seed)
-    values = {
-        name: pairs.values(part) for name, part in ({n: f[:count] for n, f in features.items()} | constants).items()
-    }
-    blend, _ = pairs.fit(values, EXPERTS | CONTEXT)
-    # The best margin only kept the other weights honest. The calibration has its own term for it.
-    best = features.pop("best")[:count]
-    intercepts = (
-        sum(blend[name] * part[0] for name, part in constants.items()) + blend["best"] * best.sum() / max(1, count)
-    ).astype(np.float32)
-    scores = sum((blend[name] * part for name, part in features.items()), intercepts)
-
-    measured = target.representative[held_out]
-    validation, unlabelled, truth = scores[:count][measured], scores[count:], truth[measured]
-    calibration = CategoryCalibration.fit(validation, truth, not training.multi_label, settings.seed)
-    if len(unlabelled) and len(validation) and FOLLOW(target):
-        calibration = calibration.following(unlabelled, validation)
-    thresholds = None
-    if training.multi_label:
-        thresholds = best_thresholds(calibration.probabilities(np.vstack([unlabelled, validation])))
-
-    intercepts = intercepts - np.float32(blend["length"] * usual_length)
-    scorer = _scorer(blocks, blend, intercepts, names)
-    model = PeriodModel(
-        target.period, training.categories, vectoriser, scorer, calibration, None, _encoder(blocks, blend), thresholds
-    )
-    probabilities = calibration.probabilities(validation)
-    choices: dict[str, Any] = {
-        "calibrated_on": target.validated_on,
-        "held_out_labels": len(truth),
-        "expert_weights": {name: round(weight, 2) for name, weight in blend.items() if name in EXPERTS},
-        "blocks": len(blocks),
-    }
-    if len(truth):
-        hits = truth[np.arange(len(truth)), probabilities.argmax(axis=1)]
-        choices |= {"accuracy": round(float(hits.mean()), 4), "chance": round(float(truth.mean(axis=0).max()), 4)}
-    own = slice(None if target.validated_on == "period" else 0)
-    return Fit(
-        model,
-        Guesses.of(held_out[measured][own], decisions.kept(probabilities[own], model.gives(probabilities[own]))),
-        Guesses.of(held_out[:0], sparse.csr_array((0, target.categories))),
-        choices,
-    )
+Blend = dict[str, float]
 
 
-def FOLLOW(target):
-    return target.validated_on != "period"
+@dataclass(frozen=True)
+class Combiner:
+    """What the driver keeps while the blocks are fitted."""
+
+    training: TrainingSet
+    vectoriser: Vectoriser
+    vectors: sparse.csr_array
+    name_words: sparse.csr_array
+    seed: int
+
+    def fit(self, target: Target, plan: Plan, blocks: Sequence[Block]) -> Fit:
+        training, held_out = self.training, plan.held_out
+        truth = training.members[held_out].toarray()
+        blend, intercepts, scores = self._blended(target, plan, blocks, truth)
+
+        # Every held-out label informs the blend. Only the representative ones set confidence and measure quality.
+        measured = np.flatnonzero(target.representative[held_out])
+        validation, unlabelled = scores[measured], scores[len(held_out) :]
+        calibration = CategoryCalibration.usual(target.categories, exclusive=not training.multi_label)
+        calibration = calibration.fitted(validation, truth[measured], self.seed)
+        guessed = calibration.probabilities(validation)
+        if len(unlabelled) and len(validation):
+            calibration = calibration.following(unlabelled, guessed.mean(axis=0))
+        model = PeriodModel(
+            target.period,
+            training.categories,
+            self.vectoriser,
+            _term_scorer(blocks, blend, intercepts, self.name_words),
+            calibration,
+            embedding_scorer=_embedding_scorer(blocks, blend),
+            thresholds=best_thresholds(np.vstack([calibration.probabilities(unlabelled), guessed]))
+            if training.multi_label
+            else None,
+        )
+
+        choices = {
+            "calibrated_on": target.validated_on,
+            "held_out_labels": len(measured),
+            "expert_weights": {name: round(weight, 2) for name, weight in blend.items() if name in EXPERTS},
+        }
+        if target.validated_on != "period":
+            measured = measured[:0]
+        probabilities = calibration.probabilities(scores[measured])
+        guesses = Guesses.of(held_out[measured], decisions.kept(probabilities, model.gives(probabilities)))
+        return Fit(model, guesses, Guesses.of(held_out[:0], guesses.given[:0]), choices)
+
+    def _blended(
+        self, target: Target, plan: Plan, blocks: Sequence[Block], truth: np.ndarray
+    ) -> tuple[Blend, np.ndarray, np.ndarray]:
+        """The blend, what it adds to each category's intercept, and its scores for the rows that the blocks scored."""
+        vectors, count = self.vectors[np.concatenate([plan.held_out, plan.unlabelled])], len(truth)
+        usual_length = np.log1p(self.vectors.nnz / self.vectors.shape[0], dtype=np.float32)
+        parts = {name: np.hstack([block.scores[name] for block in blocks]) for name in blocks[0].scores}
+        parts |= {"name": name_matches(vectors, self.name_words), "length": log_lengths(vectors) - usual_length}
+        shares = np.log1p((plan.weights * target.representative) @ self.training.members)
+        context = {"share": shares - shares.mean(), "constant": np.ones(1)}
+        context["best"] = parts["svm"][:count].max(axis=1, keepdims=True)
+
+        pairs = Pairs.of(truth, parts["svm"][:count], self.seed)
+        features = {name: part[:count] for name, part in parts.items()} | context
+        blend, _ = pairs.fit({name: pairs.values(feature) for name, feature in features.items()}, EXPERTS | CONTEXT)
+        # The model is linear, so it takes the best margin's mean. The calibration has a term for the rest.
+        context["best"] = context["best"].sum(axis=0) / max(1, count)
+        intercepts = np.asarray(sum(blend[name] * part for name, part in context.items()), np.float32)
+        scores = sum((blend[name] * part for name, part in parts.items()), intercepts)
+        return blend, intercepts - blend["length"] * usual_length, scores
 
 
-def _scorer(
-    blocks: Sequence[Block], blend: dict[str, float], intercepts: np.ndarray, names: CategoryNames
+def _term_scorer(
+    blocks: Sequence[Block], blend: Blend, intercepts: np.ndarray, name_words: sparse.csr_array
 ) -> SparseScorer:
     experts = [[(blend[name], expert) for name, expert in block.experts.terms.items()] for block in blocks]
     weights = sparse.vstack([sum(part * expert.weights for part, expert in own) for own in experts], format="csr")
     blended = np.concatenate([sum(part * expert.intercepts for part, expert in own) for own in experts])
-    return SparseScorer(weights.T.tocsr(), intercepts + blended, names.words, blend["name"], blend["length"])
+    return SparseScorer(weights.T.tocsr(), intercepts + blended, name_words, blend["name"], blend["length"])
 
 
-def _encoder(blocks: Sequence[Block], blend: dict[str, float]) -> EmbeddingScorer | None:
+def _embedding_scorer(blocks: Sequence[Block], blend: Blend) -> EmbeddingScorer | None:
     parts = [block.experts.encoder for block in blocks if block.experts.encoder]
     if not parts:
         return None
