@@ -68,7 +68,8 @@ def test_a_subject_starts_where_it_became_common_and_not_at_its_first_stray_arti
 
 def test_a_subject_stops_being_new_once_it_is_asked_about_or_has_its_share_of_labels():
     assert with_subject(500, labelled=12)
-    assert with_subject(9, labelled=9, labelled_since=9)
+    assert with_subject(500, labelled=9, labelled_since=9)
+    assert with_subject(4, labelled=4)
     assert not with_subject(500, labelled=12, labelled_since=10)
     assert not with_subject(500, labelled=75)
 

@@ -134,7 +134,7 @@ def _settings(overrides: Sequence[Override], previous: Run) -> Settings:
 def _check_taxonomy(working: Transaction) -> None:
     """Categories that the tree lacks are named when they change, and not every night."""
     now, then = ((side.run.archive["categories"], side.settings.categories) for side in (working, working.before))
-    if now != then:
+    if now != then or changes_publishing(working.before, working):
         working.run.warnings += stored_taxonomy(working).warnings(working.run.archive["categories"])
 
 

@@ -9,9 +9,10 @@ from itertools import accumulate
 from driftcat.monitoring.subjects import Subject
 from driftcat.monitoring.tally import CONFIDENCE_UNIT, Counts, Tally
 
-# So many labels end a subject's time as a new one: if given since it was found, or if it has its share of all labels.
+# A subject stops being new once it has been given so many labels since it was found.
 ENOUGH_LABELS = 10
-FAIR_PART_OF_LABELS = 0.5
+# Nor is it new if it has this part of its share of its months' labels, and at least the second number of them.
+PART_OF_ITS_SHARE, FEWEST_LABELS = 0.5, 5
 # A subject starts where its share of the articles comes to stay above this part of its share of them all.
 STARTING_PART = 0.5
 CATEGORIES_NAMED = 3
@@ -71,7 +72,7 @@ def _if_new(subject: Subject, own: dict[str, Counts], everything: dict[str, Coun
     labels, articles = inside.totals["labelled"], inside.totals["unlabelled"]
     expected_labels = whole.totals["labelled"] * inside.articles / whole.articles
     was_asked_about = Counts.sum_of(own.values()).totals["labelled_since"] >= ENOUGH_LABELS
-    if not articles or was_asked_about or labels >= max(ENOUGH_LABELS, FAIR_PART_OF_LABELS * expected_labels):
+    if not articles or was_asked_about or labels >= max(FEWEST_LABELS, PART_OF_ITS_SHARE * expected_labels):
         return None
     confidence: Counter[int] = Counter()
     for month, counts in own.items():

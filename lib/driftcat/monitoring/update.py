@@ -17,6 +17,7 @@ from driftcat.monitoring.subjects import Subjects
 from driftcat.monitoring.tally import Tally
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import Edits
+from driftcat.store.compatibility import changes_publishing
 from driftcat.store.history import readable_runs
 from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.store.writing.transaction import Transaction
@@ -52,14 +53,10 @@ def forget_removed(working: Transaction) -> None:
 
 def _scores_differently(working: Transaction) -> bool:
     now, then = (
-        (
-            [(model.period, model.fitted_run) for model in side.run.models],
-            side.settings.publishing,
-            side.settings.categories,
-        )
+        ([(model.period, model.fitted_run) for model in side.run.models], side.settings.categories)
         for side in (working, working.before)
     )
-    return now != then
+    return now != then or changes_publishing(working.before, working)
 
 
 def _start_afresh(working: Transaction) -> None:
