@@ -8,6 +8,7 @@ from itertools import pairwise, product
 from pyspark.sql import DataFrame
 
 from driftcat.ingest.removal import take_out
+from driftcat.monitoring.update import forget_removed
 from driftcat.scoring.changes import count_changed
 from driftcat.store.damage import DamageError
 from driftcat.store.history import check_whole, readable_runs, retained_run
@@ -41,6 +42,7 @@ def rollback(store: Store, to: int, restore_removed: bool = False) -> Run:
         if not removed_since.isEmpty():
             with working.starting_from(target):
                 take_out(working, removed_since)
+                forget_removed(working)
             working.warn("Articles that were removed since stay out. --restore-removed brings them back.")
         # Damage to the runs being undone may be the very reason for the rollback.
         working.run.counts.pop("changed_categories", None)
