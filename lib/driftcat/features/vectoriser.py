@@ -65,10 +65,18 @@ class Vectoriser:
         return cls(documents.terms.take(words), weights, extra_keys=keys[extras])
 
     def transform(self, documents: Documents) -> sparse.csr_array:
-        columns = np.array([self._columns.get(term, -1) for term in documents.terms.to_pylist()], np.int64)
-        batches = _entries(documents, columns, len(self.terms), len(self.extra_keys) > 0)
+        batches = _entries(documents, self._columns_of(documents), len(self.terms), len(self.extra_keys) > 0)
         matrices = [self._matrix(*batch) for batch in batches]
         return matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, format="csr")
+
+    def known_shares(self, documents: Documents) -> np.ndarray:
+        """The share of each article's words that have a column, by weight. One that has none weighs as the rarest."""
+        columns, words = self._columns_of(documents), self.weights[: len(self.terms)]
+        weights = np.append(words, words.max(initial=1))[columns]
+        ones = np.ones(len(documents.term_ids), np.float32)
+        index = (documents.term_ids, documents.offsets.astype(np.int32))
+        counts = sparse.csr_array((ones, *index), shape=(len(documents), len(columns)))
+        return counts @ (weights * (columns >= 0)) / np.maximum(counts @ weights, 1e-9)
 
     def names(self, columns: np.ndarray) -> list[str]:
         """Each column's word, or its two words with a space between them."""
@@ -76,6 +84,10 @@ class Vectoriser:
         keys = self._keys[columns].tolist()
         words = [[key % size] if key < 2 * size else divmod(key - 2 * size, size) for key in keys]
         return [" ".join(self.terms[word].as_py() for word in name) for name in words]
+
+    def _columns_of(self, documents: Documents) -> np.ndarray:
+        """The column of each of the articles' terms, or -1."""
+        return np.array([self._columns.get(term, -1) for term in documents.terms.to_pylist()], np.int64)
 
     def _matrix(self, keys: np.ndarray, rows: np.ndarray, counts: np.ndarray, size: int) -> sparse.csr_array:
         distinct, repeats = _runs(keys)

@@ -14,6 +14,7 @@ from driftcat.learners import decisions
 from driftcat.learners.calibration import Calibration
 from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.migrations import FORMAT, current_packed_model
+from driftcat.model.coverage import Coverage, discounted
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.packing import pack, unpack
@@ -39,6 +40,7 @@ class PeriodModel:
     embedding_scorer: EmbeddingScorer | None = None
     # The probability from which each category is given, if an article can have several.
     thresholds: np.ndarray | None = None
+    coverage: Coverage | None = None
 
     @property
     def multi_label(self) -> bool:
@@ -51,9 +53,10 @@ class PeriodModel:
         """
         vectors = self.vectoriser.transform(documents)
         answered = np.diff(documents.offsets if self.embedding_scorer else vectors.indptr) > 0
+        factors = self._factors(documents, vectors)
         for rows in decisions.row_batches(len(documents), len(self.categories)):
             embeddings = None if documents.embeddings is None else documents.embeddings[rows]
-            yield self._probabilities(vectors[rows], embeddings) * answered[rows, None]
+            yield self._probabilities(vectors[rows], embeddings, factors[rows]) * answered[rows, None]
 
     def gives(self, block: np.ndarray) -> np.ndarray:
         """A mask of the categories that are given: each answer's likeliest, and any that reach their thresholds."""
@@ -73,7 +76,8 @@ class PeriodModel:
 
     def probabilities(self, documents: Documents) -> np.ndarray:
         """One row for each article and one column for each category, so for a bounded number of articles."""
-        return self._probabilities(self.vectoriser.transform(documents), documents.embeddings)
+        vectors = self.vectoriser.transform(documents)
+        return self._probabilities(vectors, documents.embeddings, self._factors(documents, vectors))
 
     def answer_probabilities(self, documents: Documents) -> np.ndarray:
         """All the `blocks` in one."""
@@ -116,14 +120,23 @@ class PeriodModel:
             SelfLabelled(**model["self_labelled"]) if model.get("self_labelled") else None,
             EmbeddingScorer(**model["embedding_scorer"]) if model.get("embedding_scorer") else None,
             model.get("thresholds"),
+            Coverage(**model["coverage"]) if model.get("coverage") else None,
         )
 
     def _kept(self, documents: Documents, keep: Callable[[np.ndarray], np.ndarray]) -> sparse.csr_array:
         return sparse.vstack([decisions.kept(block, keep(block)) for block in self.blocks(documents)], format="csr")
 
-    def _probabilities(self, vectors: sparse.csr_array, embeddings: np.ndarray | None) -> np.ndarray:
+    def _factors(self, documents: Documents, vectors: sparse.csr_array) -> np.ndarray:
+        if self.coverage is None:
+            return np.ones(len(documents))
+        return self.coverage.factors(vectors, self.vectoriser.known_shares(documents))
+
+    def _probabilities(
+        self, vectors: sparse.csr_array, embeddings: np.ndarray | None, factors: np.ndarray
+    ) -> np.ndarray:
         shifts = self.self_labelled.shifts(vectors) if self.self_labelled else 0.0
         scores = self.scorer.scores(vectors)
         if self.embedding_scorer:
             scores = scores + self.embedding_scorer.scores(np.asarray(embeddings))
-        return self.calibration.probabilities(scores, shifts)
+        probabilities = self.calibration.probabilities(scores, shifts)
+        return discounted(probabilities, factors) if self.coverage else probabilities

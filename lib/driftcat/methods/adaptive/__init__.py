@@ -35,5 +35,6 @@ def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cl
     vectors = vectoriser.transform(training.documents)
     targets = [Target.of(training, period, np.diff(vectors.indptr) > 0) for period in periods]
     topics = fit_topics(training, targets, settings, cluster)
-    shared = Shared(Features(vectors, training.documents.embeddings), vectoriser, training.categories, settings)
+    features = Features(vectors, training.documents.embeddings)
+    shared = Shared(features, vectoriser, training.categories, settings, vectoriser.known_shares(training.documents))
     return cluster.map(fit_period, shared, list(zip(targets, topics, strict=True)))
