@@ -15,7 +15,7 @@ from driftcat.commands.explain import Explanation, explain
 from driftcat.commands.export_model import export_model
 from driftcat.commands.label_next import SheetScope, label_sheet
 from driftcat.commands.maintain import maintain
-from driftcat.commands.predict import predict
+from driftcat.commands.predict.on_spark import predict
 from driftcat.commands.reindex import reindex
 from driftcat.commands.remove import remove
 from driftcat.commands.report import write_report
@@ -23,7 +23,7 @@ from driftcat.commands.rollback import rollback
 from driftcat.commands.score import score
 from driftcat.commands.status import status
 from driftcat.errors import InputError, SetupError
-from driftcat.ingest.screening import set_aside_messages, warning_messages
+from driftcat.ingest.sources import set_aside_messages, warning_messages
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.runtime.executors import naming_odd_executors
 from driftcat.runtime.files import Files

@@ -132,7 +132,7 @@ def local(run_locally, files, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def first_build(cluster, s3, submit, files):
+def s3_build(cluster, s3, submit, files):
     """With no worker, a job holds the store and waits. That leaves nothing in this sequence to timing."""
     cluster.kill_workers("one", "two")
     archive = s3.put("incoming/archive.jsonl", (files / "archive.jsonl").read_bytes())
@@ -152,7 +152,7 @@ def first_build(cluster, s3, submit, files):
 
 
 @pytest.fixture(scope="session")
-def night(first_build, cluster, s3, submit, files):
+def night(s3_build, cluster, s3, submit, files):
     cluster.start_workers()
     s3.put("incoming/night.jsonl", (files / "night.jsonl").read_bytes())
     return submit(

@@ -51,15 +51,15 @@ def test_the_workers_own_python_has_no_driftcat(cluster):
 
 
 @on_s3
-def test_a_dead_writer_does_not_block_the_next(first_build):
-    assert "Its writer is gone" in first_build.build.output
-    assert "Run 1:" in first_build.build.output
+def test_a_dead_writer_does_not_block_the_next(s3_build):
+    assert "Its writer is gone" in s3_build.build.output
+    assert "Run 1:" in s3_build.build.output
 
 
 @on_s3
-def test_a_second_writer_is_refused(first_build):
-    assert "s3a://archive/store is busy" in first_build.second_writer.output
-    assert "Traceback" not in first_build.second_writer.output
+def test_a_second_writer_is_refused(s3_build):
+    assert "s3a://archive/store is busy" in s3_build.second_writer.output
+    assert "Traceback" not in s3_build.second_writer.output
 
 
 def executors_that_tokenised(events):
@@ -77,7 +77,7 @@ def test_both_executors_tokenise(reading, cluster):
 
 
 @on_s3
-def test_both_executors_boost(first_build, cluster):
+def test_both_executors_boost(s3_build, cluster):
     events = cluster.events("first-build")
     stages = [event["Stage Info"] for event in of_kind(events, "StageCompleted")]
     fits = {s["Stage ID"] for s in stages if s["Stage Name"].startswith("collect") and "cluster.py" in s["Stage Name"]}
@@ -85,7 +85,7 @@ def test_both_executors_boost(first_build, cluster):
 
 
 @on_s3
-def test_compiled_code_is_kept_outside_the_environment(first_build, cluster):
+def test_compiled_code_is_kept_outside_the_environment(s3_build, cluster):
     caches = list((cluster.folder / "work").rglob("*.nbi"))
     assert caches
     assert all("numba-cache" in path.parts for path in caches)
