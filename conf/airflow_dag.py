@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import DAG, task
 from airflow.sdk.exceptions import AirflowFailException
 
-# On a cluster, DRIFTCAT is the spark-submit line of docs/cluster.md, ending in jobs/command.py.
+# On a cluster, DRIFTCAT is the ./submit line of docs/cluster.md, ending in jobs/command.py.
 # FOLDER is then the bundle's folder, which the paths in that line are relative to.
 DRIFTCAT = ["/opt/driftcat/.venv/bin/driftcat"]
 FOLDER = "/opt/driftcat"

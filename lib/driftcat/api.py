@@ -48,7 +48,7 @@ Location = str | os.PathLike[str]
 Articles = DataFrame | Location | Sequence[Location]
 # A TOML file, or a mapping such as {"method": "tts", "read.columns.text": "body"}.
 SettingsGiven = Mapping[str, Any] | Location | None
-Table = Literal["articles", "labels", "predictions", "terms", "rejects"]
+Table = Literal["articles", "labels", "predictions", "terms", "subjects", "rejects"]
 
 
 class Archive:
@@ -125,6 +125,10 @@ class Archive:
         with self._published() as snapshot:
             return export.table(snapshot, name)
 
+    def subjects(self) -> DataFrame:
+        """The unlabelled articles of each new subject: `id`, `subject` and `terms`. `status` describes the subjects."""
+        return self.table("subjects")
+
     def changes(self, since: int) -> DataFrame:
         """The articles that are new, removed or in another category since a run. `run` is the next call's `since`."""
         with self._published() as snapshot:
@@ -137,10 +141,11 @@ class Archive:
         years: Collection[int] = (),
         categories: Collection[str] = (),
         random: bool = False,
+        top: int | None = None,
     ) -> DataFrame:
         """The articles most worth a person's label. Fill in `category`, and pass the rows to `reindex`."""
         with self._published() as snapshot:
-            return label_sheet(snapshot, n, SheetScope(years, categories, random))
+            return label_sheet(snapshot, n, SheetScope(years, categories, random, top))
 
     def explain(self, article_id: str) -> Explanation:
         """The terms that decided a stored article's category, and the runners-up."""
@@ -171,7 +176,7 @@ class Archive:
 def evaluate(
     articles: Articles, output: Location, spark: SparkSession | None = None, settings: SettingsGiven = None
 ) -> "Evaluation":
-    """Compare the methods on a labelled corpus. The tables and their page also go to the local folder `output`."""
+    """Compare the methods on a labelled corpus. The tables and their page also go to the folder `output`."""
     from driftcat.commands.evaluate import evaluate
 
     resolved = resolve(_overrides(settings))

@@ -84,12 +84,11 @@ def submit(cluster, bundle):
     """The command in docs/cluster.md. Without `ship`, its variant for a bundle that every node mounts."""
 
     def start(name, *job, options=(), ship=False, master=cluster.url):
-        command = [SPARK_HOME / "bin" / "spark-submit", "--master", master, "--load-spark-defaults"]
-        command += ["--properties-file", "conf/spark-cluster.properties", "--name", name, *SMALL_CLUSTER]
+        command = ["./submit", "--master", master, "--name", name, *SMALL_CLUSTER]
         command += ["--conf", "spark.eventLog.enabled=true"]
         if not ship:
             command += ["--conf", "spark.archives=", "--conf", f"spark.pyspark.python={bundle}/environment/bin/python"]
-        return cluster.run(name, [*command, *options, *job], bundle)
+        return cluster.run(name, [*command, *options, *job], bundle, SPARK_SUBMIT=str(SPARK_HOME / "bin" / "spark-submit"))
 
     return start
 
