@@ -88,7 +88,9 @@ def submit(cluster, bundle):
         command += ["--conf", "spark.eventLog.enabled=true"]
         if not ship:
             command += ["--conf", "spark.archives=", "--conf", f"spark.pyspark.python={bundle}/environment/bin/python"]
-        return cluster.run(name, [*command, *options, *job], bundle, SPARK_SUBMIT=str(SPARK_HOME / "bin" / "spark-submit"))
+        return cluster.run(
+            name, [*command, *options, *job], bundle, SPARK_SUBMIT=str(SPARK_HOME / "bin" / "spark-submit")
+        )
 
     return start
 
