@@ -14,7 +14,7 @@ from driftcat.ingest.tokenising import with_tokens
 from driftcat.monitoring.update import update_monitoring
 from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
-from driftcat.runtime.jars import DELTA_VERSION
+from driftcat.runtime.session import versions
 from driftcat.runtime.releases import to_arrow
 from driftcat.scoring.predictions import update_predictions
 from driftcat.settings import Settings
@@ -24,6 +24,7 @@ from driftcat.store.categories import category_map
 from driftcat.store.compatibility import changes_models, changes_publishing, check_incremental, check_user_dictionary
 from driftcat.store.encoder import install_encoder
 from driftcat.store.runs import Run
+from driftcat.store.setting_files import keep_files, with_kept_files
 from driftcat.store.store import Store
 from driftcat.store.taxonomy import read_taxonomy, stored_taxonomy
 from driftcat.store.writing.publishing import transaction
@@ -73,7 +74,7 @@ def reindex(
         overrides = [(("text", "rules"), LATEST_RULES), *overrides]
 
     def check(previous: Run) -> None:
-        settings = _settings(overrides, previous)
+        settings = with_kept_files(_settings(overrides, previous), store, previous, prefer_originals=True)
         check_user_dictionary(settings)
         read_taxonomy(settings)
         if previous.run and not full:
@@ -86,9 +87,11 @@ def reindex(
         previous = working.before.run
         settings = _settings(overrides, previous)
         working.run.settings = to_remember(settings)
-        working.run.versions = package_versions() | {
-            "spark": store.spark.version,
-            "delta": DELTA_VERSION,
+        settings = with_kept_files(settings, store, previous, prefer_originals=True)
+        working.run.versions = {
+            **package_versions(),
+            **versions(store.spark),
+            "files": keep_files(settings, store),
             "tokenizer": tokenizer_identity(settings.method_text),
             "encoder": previous.versions.get("encoder"),
         }
@@ -118,6 +121,8 @@ def reindex(
             working.run.warnings += standing_warnings(working.run)
         update_monitoring(working, edits)
         _check_taxonomy(working)
+        # One that joined meanwhile and cannot see the store would have written to a disk of its own.
+        check_executors(store.spark, store.folder)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
 
