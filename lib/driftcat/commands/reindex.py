@@ -14,8 +14,8 @@ from driftcat.ingest.tokenising import with_tokens
 from driftcat.monitoring.update import update_monitoring
 from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
-from driftcat.runtime.session import versions
 from driftcat.runtime.releases import to_arrow
+from driftcat.runtime.session import versions
 from driftcat.scoring.predictions import update_predictions
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, resolve, to_remember
