@@ -1,8 +1,10 @@
 from collections import Counter
 
 import openpyxl
+import pandas as pd
 
 from driftcat.commands.label_next import shown
+from driftcat.commands.label_next.picks import with_subjects_first
 from driftcat.sample import sample_articles
 from driftcat.writers.local import write_table
 from support import ARCHIVE, by_id, driftcat, published, read_jsonl
@@ -60,3 +62,14 @@ def test_the_longest_text_on_a_sheet_fits_a_cell_and_stays_text(spark, tmp_path)
     write_table(long_text.select(shown("text")).toArrow(), sheet := tmp_path / "sheet.xlsx")
     cell = openpyxl.load_workbook(sheet).active["A2"]
     assert (cell.data_type, cell.value[:4], cell.value[-1]) == ("s", "=1+1", "…")
+
+
+def test_new_subjects_come_first_and_an_article_drawn_at_random_stays_so():
+    picks = pd.DataFrame({"id": [*"abc"], "picked_by": ["model", "random", "random"]})
+    found = with_subjects_first(picks, pd.DataFrame({"id": [*"zc"], "terms": "virus, mask"})).fillna("")
+    assert found[["id", "picked_by", "new_subject"]].to_numpy().tolist() == [
+        ["z", "model", "virus, mask"],
+        ["c", "random", "virus, mask"],
+        ["a", "model", ""],
+        ["b", "random", ""],
+    ]

@@ -93,6 +93,9 @@ def test_lists_are_drawn_at_random_and_scored_as_scikit_learn_does(tmp_path):
     assert archive.members[archive.years == 2001].sum() == pytest.approx(3 * 20, abs=8)
     assert archive.counts(settings).labels.total() == np.sum(archive.labels >= 0)
 
+    with_tts = settings_of(protocol="rolling", methods=["pooled", "tts"])
+    assert "Left out tts" in evaluate_corpus(corpus, with_tts, InlineCluster(), tmp_path, "other").facts[-1]
+
     outcomes = run_grid(corpus, experiments, settings, InlineCluster(), tmp_path, "one")
     scores = score_table(corpus, outcomes, 0.4).set_index(["variant", "category"]).f
     for (_, variant, _, draw, _), outcome in outcomes.items():

@@ -19,6 +19,7 @@ from driftcat.features.members import category_sizes
 from driftcat.methods.contract import Cluster
 from driftcat.methods.papers.tuning import changed
 from driftcat.settings import Settings
+from driftcat.settings.methods import METHODS
 
 # Finished experiments. The underscore keeps readers of the output folder out of it.
 WORK_FOLDER = "_work"
@@ -46,11 +47,12 @@ class Evaluation:
 def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output: Path, software: str) -> Evaluation:
     settings = changed(settings, "categories", multi_label=corpus.members is not None)
     options, years = settings.evaluate, np.unique(corpus.years).tolist()
-    planned = plan(years, settings)
+    planned, unable = _within_reach(plan(years, settings), corpus)
     if not (experiments := _possible(corpus, planned, settings)):
         raise InputError(
             f"The {options.protocol} protocol finds nothing to test in {len(corpus.years):,} labelled articles of "
             f"{len(years)} year(s). It needs test articles and labels of two categories, and `rolling` two years."
+            + "".join(f" {fact}" for fact in unable)
         )
     outcomes = run_grid(corpus, experiments, settings, cluster, output / WORK_FOLDER, software)
     scores = score_table(corpus, outcomes, options.test_share)
@@ -68,9 +70,20 @@ def evaluate_corpus(corpus: Corpus, settings: Settings, cluster: Cluster, output
     ]
     if corpus.members is not None:
         facts.append(f"An article has {corpus.members.nnz / len(corpus.years):.1f} categories on average.")
+        facts += unable
     if left_out := len(planned) - len(experiments):
         facts.append(f"Left out {left_out:,} experiments that had no test article, or labels of only one category.")
     return Evaluation(settings, facts, exhibits, [])
+
+
+def _within_reach(experiments: list[Experiment], corpus: Corpus) -> tuple[list[Experiment], list[str]]:
+    """Those whose methods can take the corpus's labels, and a sentence on the others if there are any."""
+    planned = {experiment.variant.method for experiment in experiments}
+    unable = [name for name, method in METHODS.items() if name in planned and not method.takes_lists]
+    if corpus.members is None or not unable:
+        return experiments, []
+    kept = [experiment for experiment in experiments if experiment.variant.method not in unable]
+    return kept, [f"Left out {', '.join(unable)}, which cannot give an article several categories."]
 
 
 def _possible(corpus: Corpus, experiments: list[Experiment], settings: Settings) -> list[Experiment]:

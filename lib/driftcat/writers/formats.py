@@ -16,6 +16,7 @@ Batches = Iterable[pa.RecordBatch]
 
 SHEET_ROWS = 1 << 20
 CELL_LENGTH = 32_767
+WIDTHS = {"title": 60, "text": 60, "suggestion": 30, "new_subject": 40}
 _INSTEAD = "Write .csv, .jsonl or .parquet instead."
 
 # An apostrophe keeps such a cell from being run as a formula. Readers take one off again, so a cell that
@@ -70,7 +71,7 @@ def write_workbook(
     sheet.freeze_panes = "A2"
     for number, field in enumerate(schema, 1):
         dimension = sheet.column_dimensions[get_column_letter(number)]
-        dimension.width = 60 if field.name in ("title", "text") else 18
+        dimension.width = WIDTHS.get(field.name, 18)
         if field.type in (pa.string(), pa.large_string(), pa.null()):
             # So that a code typed into an empty cell keeps its leading zeros.
             dimension.number_format = "@"
