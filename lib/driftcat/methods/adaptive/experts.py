@@ -1,10 +1,13 @@
 """The linear models that are blended. Each learns from the labels that are not held out."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy import sparse
 
 from driftcat.features.counts import sum_rows
 from driftcat.learners.one_vs_rest import fit_one_vs_rest
+from driftcat.learners.score_norm import ScoreNorm
 from driftcat.learners.tradaboost import reweighted, soft_losses
 from driftcat.methods.adaptive.discriminants import Discriminants
 from driftcat.methods.adaptive.features import Experts, Features
@@ -14,16 +17,34 @@ from driftcat.settings import Settings
 
 COLD_PASSES, WARM_PASSES = 4, 2
 # The weight of a pseudo-label in the SVM, against 1 for a person's label from the period.
-PSEUDO_WEIGHT = 0.5
+PSEUDO_WEIGHT = 0.35
 # The same in the profiles, which need less of the other years and are more easily misled.
 PROFILE_PSEUDO_WEIGHT, PROFILE_OTHER_YEARS = 0.2, 0.1
 PROFILE_SMOOTHING = 0.005
+# The SVM scales a column by this power of its chi-square, plus a floor.
+SALIENCE_POWER, SALIENCE_FLOOR = 0.3, 0.02
+
+
+class Guessed(NamedTuple):
+    """Unlabelled rows, each with the probability of every category."""
+
+    rows: np.ndarray
+    probabilities: np.ndarray
+
+    @classmethod
+    def none(cls, categories: int) -> Self:
+        return cls(np.zeros(0, int), np.zeros((0, categories)))
+
+    def joined(self, other: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 class Learner:
     """Fits the experts for one period without the rows in `left_out`."""
 
-    def __init__(self, features: Features, target: Target, left_out: np.ndarray, settings: Settings) -> None:
+    def __init__(
+        self, features: Features, target: Target, left_out: np.ndarray, settings: Settings, norm: ScoreNorm
+    ) -> None:
         vectors, self._embeddings = features.terms, features.embeddings
         self._vectors, self.target, self._settings, self._seed = vectors, target, settings.adaptive, settings.seed
         self._taught = target.labels >= 0
@@ -38,11 +59,18 @@ class Learner:
         if self._embeddings is not None:
             weights = np.where(target.biased, self._biased_weights, weights)
             self._discriminants = Discriminants(self._embeddings, target.labels, weights, target.categories)
-        self._duals = np.zeros_like(self._targets)
+        self._duals, self._norm = np.zeros_like(self._targets), norm
+        self._salience = _salience(self._sums) if self._settings.chi_square else np.ones(len(self._sums), np.float32)
+        values = self._salience[vectors.indices]
+        values *= vectors.data
+        self._scaled = sparse.csr_array((values, vectors.indices, vectors.indptr), shape=vectors.shape)
+
+    def svm(self) -> LinearScorer:
+        return self._svm(self._targets, self._costs)
 
     def from_labels(self) -> Experts:
         """What people's labels alone teach."""
-        experts: Experts = {"svm": self._svm(self._targets, self._costs)}
+        experts: Experts = {"svm": self.svm()}
         if self._settings.chi_square:
             experts["chi-square"] = _profiles(self._sums)
         if self._embeddings is not None:
@@ -52,21 +80,21 @@ class Learner:
             experts["boosted"] = self._boosted()
         return experts
 
-    def with_guesses(self, probabilities: np.ndarray, chosen: np.ndarray) -> Experts:
-        """The experts but `boosted`, also taught by the guesses for the chosen ones of the unlabelled articles."""
-        rows, probabilities = self.target.unlabelled[chosen], probabilities[chosen]
+    def with_guesses(self, guessed: Guessed, balance: float = 0.5) -> Experts:
+        """The experts but `boosted`, also taught by guesses. At a `balance` of 1, each category's weigh the same."""
+        rows, probabilities = guessed
         targets, costs = self._targets.copy(), self._costs.copy()
         # Squaring makes a guess a little bolder. A category that it all but rules out is a plain "no".
         bolder = probabilities**2 / np.sum(probabilities**2, axis=1, keepdims=True)
         targets[rows] = np.where(bolder < 0.05, -1, 2 * bolder - 1)
         weights = np.full(len(rows), PSEUDO_WEIGHT * self._settings.cost)
-        costs[rows] = _balanced(probabilities.argmax(axis=1), weights, power=0.5)
+        costs[rows] = _balanced(probabilities.argmax(axis=1), weights, power=balance)
         experts: Experts = {"svm": self._svm(targets, costs)}
         if self._settings.chi_square:
-            guessed = self._vectors[rows].T @ (PROFILE_PSEUDO_WEIGHT * probabilities).astype(np.float32)
+            sums = self._vectors[rows].T @ (PROFILE_PSEUDO_WEIGHT * probabilities).astype(np.float32)
             if self._biased_weights.any():
-                guessed += _term_sums(self._vectors, self.target, self._biased_weights)
-            experts["chi-square"] = _profiles(self._sums + guessed)
+                sums += _term_sums(self._vectors, self.target, self._biased_weights)
+            experts["chi-square"] = _profiles(self._sums + sums)
         if self._embeddings is not None:
             weights = PROFILE_PSEUDO_WEIGHT * probabilities
             experts["encoder"] = self._discriminants.with_guesses(self._embeddings[rows], weights)
@@ -78,9 +106,11 @@ class Learner:
     def _svm(self, targets: np.ndarray, costs: np.ndarray) -> LinearScorer:
         passes = WARM_PASSES if self._duals.any() else COLD_PASSES
         weights, intercepts, self._duals = fit_one_vs_rest(
-            self._vectors, targets, costs, passes=passes, seed=self._seed, start=self._duals
+            self._scaled, targets, costs, passes=passes, seed=self._seed, start=self._duals
         )
-        return LinearScorer(weights, intercepts)
+        weights *= self._salience[:, None]
+        weights *= self._norm.scales
+        return LinearScorer(weights, self._norm(intercepts))
 
     def _boosted(self) -> LinearScorer:
         """The last of a few TrAdaBoost rounds for every category, going on from the SVM just fitted."""
@@ -112,6 +142,24 @@ def _balanced(labels: np.ndarray, weights: np.ndarray, power: float = 1.0) -> np
     labels = np.maximum(labels, 0)
     evened = weights / (np.bincount(labels, weights)[labels] + 3) ** power
     return evened * (weights.sum() / evened.sum())
+
+
+def _salience(sums: np.ndarray) -> np.ndarray:
+    """A scale for each column, from its chi-square with the category that it favours most.
+
+    Turns of phrase that go with no category then count for less, and it is those that change most over the years.
+    """
+    totals, sizes = np.einsum("tc->t", sums), np.einsum("tc->c", sums)
+    if not totals.any():
+        return np.ones(len(sums), np.float32)
+    shares = sizes / sizes.sum()
+    excess = np.maximum(sums - totals[:, None] * shares, 0)
+    chi_square = (excess**2 / (shares * (1 - shares) + 1e-9)).max(axis=1) / (totals + 1e-9)
+    scales = (chi_square + SALIENCE_FLOOR) ** SALIENCE_POWER
+    # Rows stay about as long as they were, so the SVM's cost keeps its meaning.
+    scales /= np.sqrt(np.average(scales**2, weights=totals))
+    # The labels say nothing against a term that they lack, and self-labelling has yet to learn it.
+    return np.where(totals > 0, scales, np.float32(1))
 
 
 def _profiles(sums: np.ndarray) -> LinearScorer:

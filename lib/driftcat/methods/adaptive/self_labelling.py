@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from driftcat.learners.blend import Blend, Scores
 from driftcat.learners.priors import offsets_for
-from driftcat.methods.adaptive.experts import Learner
+from driftcat.methods.adaptive.experts import Guessed, Learner
 from driftcat.methods.adaptive.features import Experts, Features
 
 PREFIX = "self-labelled "
@@ -23,13 +23,16 @@ def self_label(
     shares: np.ndarray,
     rounds: int,
     rng: np.random.Generator,
+    earlier: Guessed,
 ) -> Experts:
     """Experts taught by the teacher's guesses, starting from its experts' `scores` for the unlabelled articles.
+
+    The `earlier` guesses, for other years' articles, teach too and stay as they are.
 
     Two things keep the guesses from feeding on themselves. They are held to the categories' `shares`, and between
     rounds each article is guessed again by experts that were taught by the other half of the articles.
     """
-    scores = {name: part.copy() for name, part in scores.items()}
+    rows, scores = learner.target.unlabelled, {name: part.copy() for name, part in scores.items()}
 
     def guesses() -> np.ndarray:
         evidence = teacher.evidence(scores)
@@ -37,12 +40,13 @@ def self_label(
 
     for _ in range(rounds - 1):
         # Drawn for every row, so that labelling one article does not move the others to another half.
-        half = rng.random(len(learner.target.labels))[learner.target.unlabelled] < 0.5
+        half = rng.random(len(learner.target.labels))[rows] < 0.5
         probabilities = guesses()
         for part in (half, ~half):
-            for name, fresh in unlabelled[part].scores(learner.with_guesses(probabilities, ~part)).items():
+            experts = learner.with_guesses(earlier.joined(Guessed(rows[~part], probabilities[~part])))
+            for name, fresh in unlabelled[part].scores(experts).items():
                 scores[name][part] = fresh
-    experts = learner.with_guesses(guesses(), np.ones(len(unlabelled), bool))
+    experts = learner.with_guesses(earlier.joined(Guessed(rows, guesses())))
     return {PREFIX + name: expert for name, expert in experts.items()}
 
 

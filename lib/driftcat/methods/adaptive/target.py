@@ -23,6 +23,8 @@ FOLDS = 5
 # Folds are held out in turn until this many representative labels have been, so a well-labelled period needs only one.
 ENOUGH_HELD_OUT = 1_500
 LARGEST_FOLD = 4_000
+# Fewer articles between the labels and a period are no step towards it, and more only cost time.
+FEWEST_BETWEEN, MOST_BETWEEN = 200, 10_000
 
 ValidatedOn = Literal["period", "other years", "nothing"]
 
@@ -36,7 +38,7 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """Arrays have a value for each row of the training set; `unlabelled` and `folds` hold positions in it."""
+    """Arrays have a value for each row of the training set; `unlabelled`, `folds` and `between` hold positions in it."""
 
     period: Period
     categories: int
@@ -50,6 +52,9 @@ class Target:
     unlabelled: np.ndarray
     folds: list[Fold]
     validated_on: ValidatedOn
+    years: np.ndarray
+    # The unlabelled articles of the years from a backtest's to the period, the furthest from it first.
+    between: np.ndarray
 
     @classmethod
     def of(cls, training: TrainingSet, period: Period, has_terms: np.ndarray) -> Self:
@@ -80,7 +85,23 @@ class Target:
             held_out, validated_on = [], "nothing"
         folds = [Fold(rows, np.flatnonzero(training.with_copies(rows))) for rows in held_out]
         unlabelled = np.flatnonzero(own & has_terms & ~labelled)
-        return cls(period, categories, labels, own, representative, biased, nearness, unlabelled, folds, validated_on)
+        between = np.zeros(0, int)
+        if validated_on == "other years":
+            between = _between(period, training.years, backtest, has_terms & ~labelled & ~own)
+        return cls(
+            period,
+            categories,
+            labels,
+            own,
+            representative,
+            biased,
+            nearness,
+            unlabelled,
+            folds,
+            validated_on,
+            training.years,
+            between,
+        )
 
     @property
     def held_out(self) -> np.ndarray:
@@ -105,6 +126,12 @@ class Target:
     def count(self, rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """How many of these labelled rows are in each category."""
         return np.bincount(self.labels[rows], None if weights is None else weights[rows], self.categories)
+
+    def halves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The earlier and the later half of each category's labelled rows."""
+        rows, places = _ranked(np.flatnonzero(self.labels >= 0), self.labels, self.years)
+        is_later = places >= self.count(rows)[self.labels[rows]] // 2
+        return rows[~is_later], rows[is_later]
 
     def lacks_labels(self, settings: AdaptiveSettings) -> bool:
         return bool(self.own_labelled.sum() < settings.enough_labels * self.categories)
@@ -141,7 +168,19 @@ def _own_folds(rows: np.ndarray, labels: np.ndarray, representative: np.ndarray)
 
 def _backtest_fold(rows: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """The quarter of each category that is nearest in time. Guessing it from the rest takes in some of the drift."""
-    rows = rows[np.lexsort((distances[rows], labels[rows]))]
+    rows, places = _ranked(rows, labels, distances)
+    return np.sort(rows[places < np.bincount(labels[rows])[labels[rows]] // 4])[:LARGEST_FOLD]
+
+
+def _ranked(rows: np.ndarray, labels: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows by category and then by key, and each one's place in its category."""
+    rows = rows[np.lexsort((keys[rows], labels[rows]))]
     sizes = np.bincount(labels[rows])
-    ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(rows[ranks < np.repeat(sizes // 4, sizes)])[:LARGEST_FOLD]
+    return rows, np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def _between(period: Period, years: np.ndarray, backtest: np.ndarray, unlabelled: np.ndarray) -> np.ndarray:
+    first, last = sorted([np.median(years[backtest]), period.first])
+    rows = np.flatnonzero(unlabelled & (first < years) & (years < last))[:MOST_BETWEEN]
+    rows = rows if len(rows) >= FEWEST_BETWEEN else rows[:0]
+    return rows[np.argsort(-period.distance(years[rows]), kind="stable")]

@@ -1,0 +1,62 @@
+"""How far a period's articles are from the labelled ones, and how many of them its model is likely to get right."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from driftcat.methods.adaptive.target import FEWEST_UNLABELLED, Target
+from driftcat.model.coverage import Coverage
+
+# The part of a period's articles that lose confidence for their coverage. Its own labels already speak for most.
+DISCOUNTED = {"period": 0.05, "other years": 0.5, "nothing": 0.5}
+# Confidence goes this part of the way down to the rate at which the earlier and the later labels agree.
+AGREEMENT_WEIGHT = 0.5
+# What a range allows for, beside sampling error: with labels in the period, and below and above without them.
+LABELLED_MARGIN, MARGIN_BELOW, MARGIN_ABOVE = 0.02, 0.06, 0.04
+
+
+def fit_coverage(target: Target, vectors: sparse.csr_array, known_shares: np.ndarray, words: int) -> Coverage | None:
+    """None if the period has neither unlabelled nor held-out articles to show what coverage is usual."""
+
+    def holders(rows: np.ndarray) -> np.ndarray:
+        return np.bincount(vectors[rows].indices, minlength=words)[:words]
+
+    labelled, rows = target.labels >= 0, target.unlabelled
+    if len(rows) < FEWEST_UNLABELLED:
+        if not target.folds:
+            return None
+        rows = target.folds[0].rows
+        # A held-out article is no evidence that its own words are known.
+        everywhere = holders(np.flatnonzero(labelled))
+        of_words = (everywhere > 0).astype(np.float32)
+        unseen = Coverage(
+            (everywhere > holders(np.intersect1d(target.folds[0].hidden, np.flatnonzero(labelled)))) * 1.0
+        )
+        covered = unseen.of_articles(vectors[rows], known_shares[rows])
+    else:
+        groups = (np.flatnonzero(group) for group in (labelled, labelled & target.own))
+        expected = len(rows) * np.max([holders(group) / max(1, len(group)) for group in groups], axis=0)
+        of_words = ((expected > 0) * np.minimum(1, (expected + 1) / (holders(rows) + 1))).astype(np.float32)
+        covered = Coverage(of_words).of_articles(vectors[rows], known_shares[rows])
+    return Coverage(of_words, float(np.quantile(covered, DISCOUNTED[target.validated_on])))
+
+
+def held_to_agreement(coverage: Coverage, confidence: float, agreement: float, categories: int) -> Coverage:
+    """A backtest sees little drift. Where the earlier and the later labels part ways on the period, there is more.
+
+    `confidence` is the mean on the period's articles, and `agreement` the share that both halves give one category.
+    """
+    lead = confidence - 1 / categories
+    cut = AGREEMENT_WEIGHT * max(0, confidence - agreement)
+    return replace(coverage, ceiling=max(0.0, 1 - cut / lead)) if lead > 0 else coverage
+
+
+def accuracy_range(estimate: float, held_out: float, error: float, is_backtest: bool) -> dict[str, float]:
+    """The further an estimate lies under a backtest's accuracy, the more has changed, and the less is known."""
+    below = above = LABELLED_MARGIN
+    if is_backtest:
+        drift = max(0, held_out - estimate)
+        below, above = MARGIN_BELOW + drift, MARGIN_ABOVE + drift / 2
+    bounds = {"low": estimate - below - 2 * error, "estimate": estimate, "high": estimate + above + 2 * error}
+    return {name: round(float(np.clip(bound, 0, 1)), 3) for name, bound in bounds.items()}
