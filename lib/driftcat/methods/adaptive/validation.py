@@ -3,10 +3,15 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import log_softmax
 
 from driftcat.learners.blend import Blend, Scores
 from driftcat.learners.calibration import Calibration
+from driftcat.learners.priors import shares_of
 from driftcat.methods.adaptive.target import Target
+
+# The encoder counts only if it makes the held-out labels likelier by this many standard errors.
+ENCODER_EVIDENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,16 @@ class Validation:
     def blend(self, defaults: dict[str, float]) -> Blend:
         if not self.folds:
             return Blend(defaults, np.zeros(self.target.categories))
-        return Blend.fit(self.scores, self.answers, defaults)
+        scores, answers = self.scores, self.answers
+        blend = Blend.fit(scores, answers, defaults)
+        of_terms = {name: weight for name, weight in defaults.items() if not name.endswith("encoder")}
+        if len(of_terms) == len(defaults):
+            return blend
+        without = Blend.fit(scores, answers, of_terms)
+        gains = self._log_likelihoods(blend) - self._log_likelihoods(without)
+        if gains.sum() > ENCODER_EVIDENCE * np.linalg.norm(gains):
+            return blend
+        return Blend(dict.fromkeys(defaults, 0.0) | without.weights, without.biases)
 
     def hits(self, blend: Blend, offsets: np.ndarray | float = 0.0) -> np.ndarray:
         return (blend.evidence(self.scores) + offsets).argmax(axis=1) == self.answers
@@ -53,6 +67,10 @@ class Validation:
         size = weights.sum() ** 2 / (weights @ weights)
         centre = (accuracy * size + 2) / (size + 4)
         return float(accuracy), float(np.sqrt(centre * (1 - centre) / (size + 4)))
+
+    def _log_likelihoods(self, blend: Blend) -> np.ndarray:
+        mix = np.log(shares_of(self.target.count(self.target.held_out)))
+        return log_softmax(blend.evidence(self.scores) + mix, axis=1)[np.arange(len(self.answers)), self.answers]
 
     def _weights(self, shares: np.ndarray) -> np.ndarray:
         """Labels may have been picked by quota, so each counts as its category does in the period."""
