@@ -1,6 +1,6 @@
 """The accuracy tasks: fully labelled old years, a gap, and new years of which 40% is held out for scoring.
 
-    python tests/benchmarks/drift_tasks.py CORPORA NAME OUT [--labels none|few|all] [--seed N]
+    python tests/benchmarks/drift_tasks.py CORPORA NAME OUT [--labels none|few|all] [--seed N] [--between]
 
 writes OUT/train.jsonl for `reindex` and OUT/test.jsonl, with its true categories, for `score` or `predict`.
 The benchmarks import this and make their tasks in memory. docs/accuracy.md describes the folder CORPORA.
@@ -45,15 +45,16 @@ DESIGNS = {
 
 
 class PublicCorpus:
-    """A corpus's articles of the old and the new years. Its tasks share one tokenising."""
+    """A corpus's articles of the old and the new years, and perhaps those `between`. Its tasks share one tokenising."""
 
-    def __init__(self, folder, name, design=None):
+    def __init__(self, folder, name, design=None, between=False):
         self.name, self.design = name, design or DESIGNS[name]
         articles = pd.read_json(Path(folder, f"{name}.jsonl.gz"), lines=True, dtype=False, convert_dates=False)
         years = articles.date.str[:4].astype(int).to_numpy()
         is_old, is_new = self.design.old.holds(years), self.design.new.holds(years)
         old, new = (pd.Series(mask).groupby(articles.category).transform("sum") for mask in (is_old, is_new))
-        kept = (is_old | is_new) & (old >= FEWEST_OLD).to_numpy() & (new >= FEWEST_NEW).to_numpy()
+        is_between = between & (self.design.old.last < years) & (years < self.design.new.first)
+        kept = (is_old | is_new | is_between) & (old >= FEWEST_OLD).to_numpy() & (new >= FEWEST_NEW).to_numpy()
         self.articles, self.years = articles[kept].reset_index(drop=True), years[kept]
         self.truth, names = pd.factorize(self.articles.category, sort=True)
         self.categories = tuple(names)
@@ -69,7 +70,7 @@ class PublicCorpus:
         new = np.random.default_rng(seed).permutation(np.flatnonzero(self.design.new.holds(self.years)))
         test, rest = np.split(new, [int(TEST_SHARE * len(new))])
         quota = {"none": 0, "few": self.design.few, "all": len(rest)}[labels]
-        shown = self.truth.copy()
+        shown = np.where(self.design.old.holds(self.years) | self.design.new.holds(self.years), self.truth, UNLABELLED)
         shown[rest[pd.Series(rest).groupby(self.truth[rest]).cumcount() >= quota]] = UNLABELLED
         train = np.setdiff1d(np.arange(len(shown)), test)
         return Task(self, seed, train, shown[train], test)
@@ -91,10 +92,17 @@ class Task:
 
     def predict(self, settings, documents=None):
         """The test articles' categories and confidences. `documents` takes the place of the corpus's own."""
+        return self.classify(self.fit(settings, documents), settings, documents)
+
+    def classify(self, fitted, settings, documents=None):
+        documents = documents or self.corpus.documents(settings.method_text)
+        return fitted.classify(documents.take(self.test), self.corpus.years[self.test])
+
+    def fit(self, settings, documents=None):
         corpus, settings = self.corpus, settings.model_copy(update={"seed": self.seed})
         documents, years = documents or corpus.documents(settings.method_text), corpus.years[self.test]
         archive = TokenisedArchive(documents.take(self.train), corpus.years[self.train], self.labels, corpus.categories)
-        return fit_archive(archive, settings, years).classify(documents.take(self.test), years)
+        return fit_archive(archive, settings, years)
 
     def macro_f1(self, guesses):
         return np.nanmean(f_scores(self.answers, guesses, len(self.corpus.categories)))
@@ -136,8 +144,9 @@ def main():
     parser.add_argument("out", metavar="OUT", type=Path)
     parser.add_argument("--labels", choices=LABELS, default="few")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--between", action="store_true", help="add the years in between, unlabelled")
     args = parser.parse_args()
-    PublicCorpus(args.folder, args.name).task(args.labels, args.seed).write(args.out)
+    PublicCorpus(args.folder, args.name, between=args.between).task(args.labels, args.seed).write(args.out)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """Arrays have a value for each row of the training set; `unlabelled`, `folds` and `between` hold positions in it."""
+    """Arrays have a value for each row of the training set; `unlabelled`, `folds` and `between` hold positions."""
 
     period: Period
     categories: int
