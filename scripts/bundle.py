@@ -22,6 +22,8 @@ from driftcat.runtime.releases import release_of
 PROJECT = Path(__file__).resolve().parent.parent
 ARCHIVE = "environment.tar.gz"
 NO_LEFTOVERS = shutil.ignore_patterns("__pycache__", "*.egg-info")
+# NumPy is left whole, since some of its releases import from their own tests.
+WITH_TESTS = ("matplotlib", "numba", "pandas", "pyarrow", "scipy", "sklearn")
 # These go with the Hadoop inside Spark 4.1.
 S3_JARS = [
     Jar("org.apache.hadoop", "hadoop-aws", "3.4.2", "d2d24e6b715b5656b9d238bf13b6682a07e2004dd36aad74a73aeb854319f4d9"),
@@ -59,6 +61,7 @@ def build(target: Path, jars: list[Jar], with_encoder: bool) -> None:
         environment = shutil.copytree(dependency_environment(with_encoder), bundle / "environment", symlinks=True)
         install_driftcat(environment, Path(scratch, "source"))
         drop_commands(environment)
+        drop_unused_files(environment)
         check_links(environment)
         print("Packing the environment", flush=True)
         with tarfile.open(bundle / ARCHIVE, "w:gz", compresslevel=1) as archive:
@@ -135,6 +138,14 @@ def drop_commands(environment: Path) -> None:
     for path in (environment / "bin").iterdir():
         if path.resolve() != interpreter:
             path.unlink()
+
+
+def drop_unused_files(environment: Path) -> None:
+    """A node takes time over each file that it unpacks, and half of them are libraries' own tests and C headers."""
+    [packages] = {path.resolve() for path in environment.glob("lib/python*/site-packages")}
+    tests = [folder for name in WITH_TESTS for folder in (packages / name).rglob("tests")]
+    for folder in [*tests, environment / "include", packages / "pyarrow" / "include"]:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def check_links(environment: Path) -> None:

@@ -130,6 +130,8 @@ class Hadoop:
     def _java(self, name, *arguments):
         jars = [staged(jar, cache_folder() / "jars") for jar in SERVER_JARS] + _client_jars()
         command = [Path(JAVA_HOME, "bin", "java"), "-Xmx384m", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+        # Without its native library, Hadoop starts `chmod` for each file of an archive that it unpacks.
+        command += ["-Djdk.lang.Process.launchMechanism=VFORK"]
         command += ["-cp", os.pathsep.join(map(str, [self.folder / "conf", *jars])), f"org.apache.hadoop.{name}"]
         return self.run(name.rpartition(".")[2], [*command, *arguments], self.folder)
 

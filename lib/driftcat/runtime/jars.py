@@ -19,9 +19,6 @@ from driftcat.runtime.releases import Release, release_of
 
 log = logging.getLogger(__name__)
 
-# The release that `make` installs. Runs record `session.versions`.
-DELTA_VERSION = "4.4.1"
-
 SHA256 = {
     "delta-spark_2.12-3.2.0": "51d473537d1bc10c81f48b03d8e2a6b604e1b421a70835ec12e917a4245a31d5",
     "delta-spark_2.12-3.3.3": "4912bf902a1c453aba3bd838ff212dedd357155212f9bb37a6b47d97f2827ebc",
