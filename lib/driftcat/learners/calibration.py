@@ -19,16 +19,23 @@ class Calibration:
     """A softmax over `scale * scores + offsets`, with an offset for each category or one for all.
 
     The leading category's log-odds are then multiplied by `slope` and moved by `shift`, and the others share what
-    is left. A softmax alone is too sure of clear cases and too unsure of close ones.
+    is left. A softmax alone is too sure of clear cases and too unsure of close ones. With `ceilings`, an answer
+    keeps only its category's part of its lead over a blind guess.
     """
 
     scale: float = USUAL_SCALE
     offsets: np.ndarray | float = 0.0
     slope: float = 1.0
     shift: float = 0.0
+    ceilings: np.ndarray | None = None
 
     def probabilities(self, scores: np.ndarray, extra_shifts: np.ndarray | float = 0.0) -> np.ndarray:
-        logits = self.scale * scores.astype(np.float64) + self.offsets
+        probabilities = self._on_line(self.scale * scores.astype(np.float64) + self.offsets, extra_shifts)
+        if self.ceilings is None:
+            return probabilities
+        return discounted(probabilities, self.ceilings[probabilities.argmax(axis=1)])
+
+    def _on_line(self, logits: np.ndarray, extra_shifts: np.ndarray | float) -> np.ndarray:
         if logits.shape[1] == 1 or (self.slope == 1 and not np.any(self.shift + extra_shifts)):
             return softmax(logits, axis=1)
         leaders, log_odds, others = _leaders(logits)
@@ -82,6 +89,11 @@ class Calibration:
             return -np.sum((1 - doubt) * logs[np.arange(len(labels)), labels] + doubt * logs.mean(axis=1))
 
         return cls(float(np.exp(minimize_scalar(loss, bounds=(-7, 5), options={"xatol": 0.01}).x)))
+
+
+def discounted(probabilities: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """Each row keeps its factor of its probabilities, and the rest is spread evenly."""
+    return factors[:, None] * probabilities + (1 - factors[:, None]) / probabilities.shape[1]
 
 
 def _leaders(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,10 +1,11 @@
 """How much of an article's wording the labelled articles have, and what that leaves of a model's confidence."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+
+from driftcat.learners.calibration import discounted as discounted
 
 # Even an article that nothing covers keeps the order of its categories.
 LEAST_FACTOR = 0.01
@@ -15,28 +16,18 @@ class Coverage:
     """A classifier picks the nearest category however far away it is, so its scores cannot show a foreign article.
 
     `of_words` runs from 0, for a word that no labelled article has, to 1, for one that they use as often as the
-    period does. An article that is covered less than `usual` loses confidence. None keeps more than `ceiling` of it.
+    period does. An article that is covered less than `usual` loses confidence.
     """
 
     of_words: np.ndarray
     usual: float = 1.0
-    ceiling: float = 1.0
 
     def of_articles(self, vectors: sparse.csr_array, known_shares: np.ndarray) -> np.ndarray:
         """The mean over each article's words by TF-IDF. Those outside the vocabulary count as 0."""
         words = vectors[:, : len(self.of_words)]
-        return known_shares * (words @ self.of_words) / np.maximum(words @ self._ones, 1e-9)
+        return known_shares * (words @ self.of_words) / np.maximum(words.sum(axis=1), 1e-9)
 
     def factors(self, vectors: sparse.csr_array, known_shares: np.ndarray) -> np.ndarray:
         """The part of its lead over a blind guess that each article's answer keeps."""
         relative = np.minimum(self.of_articles(vectors, known_shares) / max(self.usual, 1e-9), 1)
-        return np.maximum(self.ceiling * np.sqrt(relative), LEAST_FACTOR)
-
-    @cached_property
-    def _ones(self) -> np.ndarray:
-        return np.ones_like(self.of_words)
-
-
-def discounted(probabilities: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """Each row keeps its factor of its probabilities, and the rest is spread evenly."""
-    return factors[:, None] * probabilities + (1 - factors[:, None]) / probabilities.shape[1]
+        return np.maximum(np.sqrt(relative), LEAST_FACTOR)

@@ -1,17 +1,18 @@
 """How far a period's articles are from the labelled ones, and how many of them its model is likely to get right."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from driftcat.methods.adaptive.target import FEWEST_UNLABELLED, Target
-from driftcat.model.coverage import Coverage
+from driftcat.model.coverage import LEAST_FACTOR, Coverage
 
 # The part of a period's articles that lose confidence for their coverage. Its own labels already speak for most.
 DISCOUNTED = {"period": 0.05, "other years": 0.5, "nothing": 0.5}
 # Confidence goes this part of the way down to the rate at which the earlier and the later labels agree.
-AGREEMENT_WEIGHT = 0.5
+AGREEMENT_WEIGHT = 0.45
+PRIOR_ARTICLES = 40
 # What a range allows for, beside sampling error: with labels in the period, and below and above without them.
 LABELLED_MARGIN, MARGIN_BELOW, MARGIN_ABOVE = 0.02, 0.06, 0.04
 
@@ -42,14 +43,24 @@ def fit_coverage(target: Target, vectors: sparse.csr_array, known_shares: np.nda
     return Coverage(of_words, float(np.quantile(covered, DISCOUNTED[target.validated_on])))
 
 
-def held_to_agreement(coverage: Coverage, confidence: float, agreement: float, categories: int) -> Coverage:
+def agreement_ceilings(probabilities: np.ndarray, halves: Sequence[np.ndarray]) -> np.ndarray:
     """A backtest sees little drift. Where the earlier and the later labels part ways on the period, there is more.
 
-    `confidence` is the mean on the period's articles, and `agreement` the share that both halves give one category.
+    `halves` are their guesses for the articles of `probabilities`. Each category's ceiling brings the confidence of
+    its answers towards the share of them that both halves give too.
     """
-    lead = confidence - 1 / categories
-    cut = AGREEMENT_WEIGHT * max(0, confidence - agreement)
-    return replace(coverage, ceiling=max(0.0, 1 - cut / lead)) if lead > 0 else coverage
+    answers, confidence, categories = probabilities.argmax(axis=1), probabilities.max(axis=1), probabilities.shape[1]
+    sizes = np.bincount(answers, minlength=categories)
+
+    def by_category(values: np.ndarray) -> np.ndarray:
+        """Half the category's mean and half everyone's, or more of that if the category is small."""
+        return (np.bincount(answers, values, categories) + (sizes + PRIOR_ARTICLES) * values.mean()) / (
+            2 * sizes + PRIOR_ARTICLES
+        )
+
+    excess = by_category(confidence - np.all(np.equal(halves, answers), axis=0))
+    lead = np.maximum(by_category(confidence - 1 / categories), 1e-9)
+    return np.clip(1 - AGREEMENT_WEIGHT * excess / lead, LEAST_FACTOR, 1)
 
 
 def accuracy_range(estimate: float, held_out: float, error: float, is_backtest: bool) -> dict[str, float]:

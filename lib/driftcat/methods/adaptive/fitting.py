@@ -7,12 +7,12 @@ import numpy as np
 
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.blend import Blend, Scores
-from driftcat.learners.calibration import Calibration
+from driftcat.learners.calibration import Calibration, discounted
 from driftcat.learners.priors import offsets_for
 from driftcat.learners.score_norm import ScoreNorm
 from driftcat.methods.adaptive import biased
 from driftcat.methods.adaptive.between import walk_between
-from driftcat.methods.adaptive.confidence import accuracy_range, fit_coverage, held_to_agreement
+from driftcat.methods.adaptive.confidence import accuracy_range, agreement_ceilings, fit_coverage
 from driftcat.methods.adaptive.experts import Guessed, Learner, other_years_profiles
 from driftcat.methods.adaptive.features import Experts, Features
 from driftcat.methods.adaptive.self_labelling import running_mean, self_label, with_self_trained
@@ -21,7 +21,7 @@ from driftcat.methods.adaptive.target import FEWEST_UNLABELLED, Target
 from driftcat.methods.adaptive.topics import TopicVotes
 from driftcat.methods.adaptive.validation import Validation
 from driftcat.methods.contract import Fit, Guesses
-from driftcat.model.coverage import Coverage, discounted
+from driftcat.model.coverage import Coverage
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.scorer import LinearScorer
@@ -32,9 +32,9 @@ from driftcat.settings import Settings
 USUAL_WEIGHTS = {"svm": 3.0, "chi-square": 0.4, "encoder": 0.2, "boosted": 0.0, "topics": 0.0}
 # Guesses at least this sure are reported as the period's pseudo-labels.
 SURE = 0.8
-# Self-labelling inflates confidence on new articles by about this part of what it does on those it labelled.
-# A period with labels of its own measures it instead.
-UNVALIDATED_SHIFT = 1 / 3
+# Self-labelling raises confidence more than accuracy. These parts of the rise on the articles that it labelled are
+# taken back from new articles, and from those themselves. A period with labels measures the first, and takes back all.
+NEW_SHIFT, SELF_LABELLED_SHIFT = 1 / 3, 3 / 4
 # Other years are suspected of contradicting a period if they alone reach under this part of its held-out accuracy.
 SUSPECT = 0.75
 _NO_ROWS = np.zeros(0, np.int64)
@@ -64,6 +64,7 @@ def fit_period(shared: Shared, item: tuple[Target, TopicVotes | None]) -> Fit:
         fitting.add_biased_labels()
     if target.self_labels(shared.settings.adaptive):
         fitting.add_self_labelling()
+    fitting.lower_confidence()
     return fitting.result()
 
 
@@ -102,6 +103,7 @@ class _Fitting:
         self.shares = self._estimate_shares()
         self.calibration = self._calibrate()
         self.self_labelled: SelfLabelled | None = None
+        self.coverage: Coverage | None = None
         self.between = Guessed.none(target.categories)
 
     def held_out_hits(self) -> np.ndarray:
@@ -155,17 +157,28 @@ class _Fitting:
             self.calibration = replace(self.calibration, offsets=self._offsets())
 
         shift = self.calibration.shift_for(self._unlabelled_evidence(), confidence)
-        on_all = 0.0 if target.validated_on == "period" else UNVALIDATED_SHIFT * shift
-        self.calibration = replace(self.calibration, shift=self.calibration.shift + on_all)
-        self.self_labelled = SelfLabelled.of(self.unlabelled.terms, shift - on_all)
+        on_all, on_own = (0, 1) if target.validated_on == "period" else (NEW_SHIFT, SELF_LABELLED_SHIFT)
+        self.calibration = replace(self.calibration, shift=self.calibration.shift + on_all * shift)
+        self.self_labelled = SelfLabelled.of(self.unlabelled.terms, (on_own - on_all) * shift)
+
+    def lower_confidence(self) -> None:
+        """For what validation cannot see: articles unlike the labelled ones, and drift beyond a backtest's."""
+        target, shared = self.target, self.shared
+        self.coverage = fit_coverage(target, shared.features.terms, shared.known_shares, len(shared.vectoriser.terms))
+        if target.validated_on == "other years" and len(self.unlabelled) >= FEWEST_UNLABELLED:
+            halves = [
+                self._learner(half).svm().scores(self.unlabelled.terms).argmax(axis=1) for half in target.halves()
+            ]
+            ceilings = agreement_ceilings(self._unlabelled_probabilities(), halves)
+            self.calibration = replace(self.calibration, ceilings=ceilings)
 
     def result(self) -> Fit:
         target, shared, validation = self.target, self.shared, self.validation
-        coverage, probabilities = self._covered(self._unlabelled_probabilities())
+        probabilities = self._unlabelled_probabilities()
         weights, intercepts = self._blended(LinearScorer)
         scorer = LinearScorer(weights, (intercepts + self.blend.biases).astype(np.float32))
         parts = (shared.categories, shared.vectoriser, scorer, self.calibration, self.self_labelled)
-        model = PeriodModel(target.period, *parts, coverage=coverage)
+        model = PeriodModel(target.period, *parts, coverage=self.coverage)
         if "encoder" in self.experts:
             model = replace(model, embedding_scorer=EmbeddingScorer(*self._blended(EmbeddingScorer)))
         held_out = _guesses(_NO_ROWS, np.zeros((0, target.categories)))
@@ -178,19 +191,6 @@ class _Fitting:
             estimate = probabilities.max(axis=1).mean() if len(probabilities) >= FEWEST_UNLABELLED else accuracy
             choices["estimated_accuracy"] = accuracy_range(estimate, accuracy, error, target.validated_on != "period")
         return Fit(model, held_out, _guesses(target.unlabelled, probabilities, SURE), choices)
-
-    def _covered(self, probabilities: np.ndarray) -> tuple[Coverage | None, np.ndarray]:
-        """The model's coverage, and what it leaves of the unlabelled articles' probabilities."""
-        target, shared = self.target, self.shared
-        coverage = fit_coverage(target, shared.features.terms, shared.known_shares, len(shared.vectoriser.terms))
-        if coverage is None:
-            return None, probabilities
-        articles = self.unlabelled.terms, shared.known_shares[target.unlabelled]
-        if target.validated_on == "other years" and len(probabilities) >= FEWEST_UNLABELLED:
-            confidence = discounted(probabilities, coverage.factors(*articles)).max(axis=1).mean()
-            earlier, later = (self._learner(half).svm().scores(articles[0]).argmax(axis=1) for half in target.halves())
-            coverage = held_to_agreement(coverage, confidence, np.mean(earlier == later), target.categories)
-        return coverage, discounted(probabilities, coverage.factors(*articles))
 
     def _blended(self, kind: type) -> tuple[np.ndarray, np.ndarray]:
         """The weights and intercepts of one kind of expert, summed as the blend weighs them."""
@@ -241,7 +241,11 @@ class _Fitting:
 
     def _unlabelled_probabilities(self) -> np.ndarray:
         shift = self.self_labelled.shift if self.self_labelled else 0
-        return self.calibration.probabilities(self._unlabelled_evidence(), shift)
+        probabilities = self.calibration.probabilities(self._unlabelled_evidence(), shift)
+        if self.coverage is None:
+            return probabilities
+        known_shares = self.shared.known_shares[self.target.unlabelled]
+        return discounted(probabilities, self.coverage.factors(self.unlabelled.terms, known_shares))
 
 
 def _guesses(rows: np.ndarray, probabilities: np.ndarray, least: float = 0.0) -> Guesses:
