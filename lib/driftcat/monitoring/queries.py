@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark import Broadcast
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
@@ -26,20 +27,13 @@ ROWS_PER_SUBJECT = 20
 
 
 def recent_sample(snapshot: Snapshot, years: list[int]) -> pa.Table:
-    """Unlabelled articles. The years may span twice the months that a search covers."""
-    is_recent = F.col("year").isin(years)
-    drawn = snapshot.table("predictions").where(is_recent).select("id", draw(snapshot).alias("draw"))
-    return _with_tokens(drawn, 2 * SAMPLE, snapshot.table("articles").where(is_recent))
+    return _with_tokens(_recent_ids(snapshot, years), snapshot.table("articles").where(F.col("year").isin(years)))
 
 
-def labelled_sample(snapshot: Snapshot) -> pa.Array:
-    """Tokens of equally many articles from each year, as far as it has them, so that a few new labels are all seen."""
-    sizes = [
-        F.lit(part) for year, sizes in snapshot.run.archive["years"].items() for part in (int(year), sizes["labels"])
-    ]
-    rank = draw(snapshot) * F.create_map(*sizes)[F.col("year")]
-    drawn = people_labels(snapshot).select("id", rank.alias("draw"))
-    return _with_tokens(drawn, SAMPLE, snapshot.table("articles"))["tokens"].combine_chunks()
+def both_samples(snapshot: Snapshot, years: list[int]) -> tuple[pa.Table, pa.Array]:
+    """The recent sample and the tokens of the labelled one, from one pass over the articles."""
+    both = _with_tokens(_recent_ids(snapshot, years).union(_labelled_ids(snapshot)), snapshot.table("articles"))
+    return both.filter(~pc.field("is_labelled")), both["tokens"].filter(both["is_labelled"]).combine_chunks()
 
 
 def labelled_vocabulary(snapshot: Snapshot) -> pa.Array:
@@ -102,10 +96,27 @@ def first_terms() -> Column:
     return F.when(start.contains("\t"), start).otherwise(F.concat(start, F.lit("\t"))).alias("tokens")
 
 
-def _with_tokens(drawn: DataFrame, most: int, articles: DataFrame) -> pa.Table:
-    lowest = F.broadcast(drawn.orderBy("draw", "id").limit(most))
-    sample = to_arrow(articles.select("id", "date", first_terms()).join(lowest, "id"))
-    return sample.sort_by([("draw", "ascending"), ("id", "ascending")])
+def _recent_ids(snapshot: Snapshot, years: list[int]) -> DataFrame:
+    """Unlabelled articles. The years may span twice the months that a search covers."""
+    return _lowest(snapshot.table("predictions").where(F.col("year").isin(years)), draw(snapshot), 2 * SAMPLE, False)
+
+
+def _labelled_ids(snapshot: Snapshot) -> DataFrame:
+    """Equally many from each year, as far as it has them, so that a year's few labels are all seen."""
+    sizes = {int(year): sizes["labels"] for year, sizes in snapshot.run.archive["years"].items()}
+    size = F.expr(f"map({', '.join(f'{year}, {labels}L' for year, labels in sizes.items())})[year]")
+    return _lowest(people_labels(snapshot), draw(snapshot) * size, SAMPLE, True)
+
+
+def _lowest(table: DataFrame, drawn: Column, most: int, is_labelled: bool) -> DataFrame:
+    ids = table.select("id", drawn.alias("draw"), F.lit(is_labelled).alias("is_labelled"))
+    return ids.orderBy("draw", "id").limit(most)
+
+
+def _with_tokens(ids: DataFrame, articles: DataFrame) -> pa.Table:
+    """Tokens are cut after the join, so that only the sample pays for it."""
+    sample = articles.join(F.broadcast(ids), "id").select("id", "date", "draw", "is_labelled", first_terms())
+    return to_arrow(sample).sort_by([("draw", "ascending"), ("id", "ascending")])
 
 
 def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFrame:

@@ -42,13 +42,12 @@ def update_monitoring(working: Transaction, edits: Edits | None) -> None:
 
 def forget_removed(working: Transaction) -> None:
     """After articles were taken out. Earlier warnings may quote their terms, and a run's row is kept for ever."""
-    if not working.run.counts["removed"]:
-        return
     runs, _ = readable_runs(working.store)
     erased = [replace(run, warnings=list(map(without_terms, run.warnings))) for run in runs]
     if erased != runs:
         working.rewritten_runs = erased
-    _start_afresh(working)
+    if working.run.counts["removed"]:
+        _start_afresh(working)
 
 
 def _scores_differently(working: Transaction) -> bool:
@@ -64,11 +63,7 @@ def _start_afresh(working: Transaction) -> None:
         state = replace(State.from_json(working.run.monitoring), years=recent_years(working.run.archive))
 
         def search() -> tuple[pa.Array, Subjects | None]:
-            samples: list[Callable[[], Any]] = [
-                lambda: queries.recent_sample(working, state.years),
-                lambda: queries.labelled_sample(working),
-            ]
-            recent, labelled = side_by_side(working.spark, lambda sample: sample(), samples)
+            recent, labelled = queries.both_samples(working, state.years)
             return labelled, _search(working, state, recent, labelled)
 
         steps: list[Callable[[], Any]] = [search, lambda: queries.labelled_vocabulary(working)]
@@ -87,9 +82,7 @@ def _search(working: Transaction, state: State, recent: pa.Table, labelled: pa.A
 
 def _save(working: Transaction, state: State, vocabulary: pa.Array, labelled: pa.Array, found: Subjects | None) -> None:
     """Store what a search used and found, count the recent years by it, and name the subjects that are new."""
-    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled)} | (
-        {"subjects": found.to_bytes()} if found else {}
-    )
+    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled), "subjects": found.to_bytes() if found else b""}
     rows = working.frame_of("monitoring", [{"part": part, "bytes": packed} for part, packed in parts.items()])
     counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
     steps = [
