@@ -39,6 +39,8 @@ OLDEST_DELTA = "3.2.0"
 LARGEST_TABLE_IN_TASK = 8 << 20
 # Spark 3.5 cannot limit an Arrow batch by its bytes, and a batch of long articles must fit in a worker's memory.
 ROWS_PER_BATCH_BEFORE_4 = 2_000
+# How Spark 4 says that it cannot read a data file, and then Spark 3.5's several ways.
+READ_FAILURE = "FAILED_READ_FILE|CANNOT_READ_FILE|error while reading file|FileNotFoundException|is not a Parquet file"
 
 
 def numbers(version: str) -> tuple[int, ...]:
