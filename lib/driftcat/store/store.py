@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from driftcat.errors import StoreError
 from driftcat.migrations import current_frame, current_rows
 from driftcat.runtime.locations import literal, local_path
-from driftcat.runtime.releases import to_arrow
+from driftcat.runtime.releases import READ_FAILURE, to_arrow
 from driftcat.store.damage import LOG, DamageError
 from driftcat.store.runs import Run, runs_of
 from driftcat.store.schemas import SCHEMAS, arrow_schema, column_types
@@ -31,7 +31,7 @@ MARKER = "_driftcat_store"
 STRICT_READING = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false"}
 # How Delta reports a log that is incomplete, unlike a file system that cannot be reached.
 BROKEN_LOG = re.compile(r"\[DELTA_|\[PATH_NOT_FOUND|VersionNotFound|Cannot time travel|Json\w+Exception|Checksum error")
-UNREADABLE_FILE = re.compile(r"FAILED_READ_FILE.*?/(\w+)/(part-[\w.-]+\.parquet)", re.DOTALL)
+UNREADABLE_FILE = re.compile(rf"\A(?=.*?(?:{READ_FAILURE})).*?/(\w+)/(part-[\w.-]+\.parquet)", re.DOTALL)
 
 
 class Store:
