@@ -3,6 +3,7 @@
     python tests/benchmarks/speed.py YARDSTICK SCRATCH [CASE...]
 
 YARDSTICK is the folder with tasks.py and peers.py. Archives are kept in SCRATCH for the next run.
+`prose` needs SCRATCH/prose, as the yardstick's prose.py makes it, and is skipped without.
 The cases are the functions in CASES; with none named, all run, which takes about an hour on two cores.
 """
 
@@ -15,7 +16,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import psutil
+from deltalake import write_deltalake
 from shapes import SHAPES
 
 YARDSTICK, SCRATCH = (Path(argument).absolute() for argument in sys.argv[1:3])
@@ -66,8 +69,8 @@ def reindex(name, feed, store, *options):
     return seconds
 
 
-def print_score(articles, *predictions):
-    answers = archive(articles) / "answers.jsonl"
+def print_score(folder, *predictions):
+    answers = folder / "answers.jsonl"
     print("   ", output_of(sys.executable, YARDSTICK / "tasks.py", "score", answers, *predictions).strip())
 
 
@@ -81,21 +84,34 @@ def built(articles):
     return SCRATCH / f"store-{articles}"
 
 
-def beside_mllib(articles):
-    ours, predictions = build(articles), SCRATCH / "predictions.jsonl"
-    timed("export predictions", *DRIFTCAT, "export", "predictions", "--store", built(articles), "--output", predictions)
-    print_score(articles, predictions)
-    theirs = timed("peers.py mllib", sys.executable, YARDSTICK / "peers.py", "mllib", archive(articles), fresh("mllib"))
-    print_score(articles, *(SCRATCH / "mllib").glob("part-*.json"))
-    print(f"    driftcat is {theirs / ours:.2f} times as fast")
+def beside_peers(folder, store, peers=("mllib",)):
+    """A first build, a night and a small `predict`. A peer has no nights: it runs whole each time."""
+    ours, predictions = reindex(f"first build, {folder.name}", folder / "archive", store), SCRATCH / "predictions.jsonl"
+    timed("export predictions", *DRIFTCAT, "export", "predictions", "--store", store, "--output", predictions)
+    print_score(folder, predictions)
+    night = reindex("a night", folder / "night.jsonl", shutil.copytree(store, fresh("night")))
+    for peer in peers:
+        theirs = timed(f"peers.py {peer}", sys.executable, YARDSTICK / "peers.py", peer, folder, fresh("peer"))
+        print_score(folder, *(SCRATCH / "peer").glob("part-*.json"))
+        print(f"    the first build is {theirs / ours:.2f} times as fast, and the night {theirs / night:.1f} times")
+
+
+def prose():
+    if (SCRATCH / "prose").exists():
+        beside_peers(SCRATCH / "prose", fresh("store-prose"), ("mllib", "script"))
+
+
+def break_even():
+    for articles in (11_000, 44_000):
+        beside_peers(archive(articles), fresh(f"store-{articles}"), ("script",))
 
 
 def small():
-    beside_mllib(220_000)
+    beside_peers(archive(220_000), fresh("store-220000"))
 
 
 def large():
-    beside_mllib(1_100_000)
+    beside_peers(archive(1_100_000), fresh("store-1100000"))
 
 
 def scaling():
@@ -110,6 +126,21 @@ def nights():
     reindex("a night with nothing new", feed, store)
     (SCRATCH / "next-night.jsonl").write_text(feed.read_text().replace('"night-', '"next-night-'))
     reindex("a night that refits", SCRATCH / "next-night.jsonl", store, "--set", "refit.label_share=0.01")
+
+
+def lakehouse():
+    """A second commit to a Delta input, with 1,000 new articles, and 20 corrections spread over the years."""
+    seconds = []
+    for articles in (110_000, 2_880_000):
+        store, table, folder = shutil.copytree(built(articles), fresh("night")), fresh("table"), archive(articles)
+        night = pd.read_json(folder / "night.jsonl", lines=True, dtype=False, convert_dates=False)
+        write_deltalake(table, night)
+        reindex(f"the first commit, on {articles:,}", table, store)
+        write_deltalake(table, night.assign(id="next-" + night.id, category=night.category[:10]), mode="append")
+        answers = pd.read_json(folder / "answers.jsonl", lines=True, dtype=False)
+        answers.sample(20, random_state=SEED).to_json(SCRATCH / "corrections.jsonl", orient="records", lines=True)
+        seconds.append(reindex(f"a night on {articles:,}", table, store, SCRATCH / "corrections.jsonl"))
+    print(f"    the larger store's night takes {seconds[1] / seconds[0]:.2f} times as long")
 
 
 def commands():
@@ -146,7 +177,10 @@ def shapes():
         reindex(shape.__doc__, folder, fresh("shape"))
 
 
-CASES = {case.__name__: case for case in (small, large, nights, commands, counting, scaling, sentences, shapes)}
+CASES = {
+    case.__name__: case
+    for case in (prose, break_even, small, large, nights, lakehouse, commands, counting, scaling, sentences, shapes)
+}
 
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)

@@ -22,10 +22,10 @@ class State(StrEnum):
 
 
 class FileHistory:
-    def __init__(self, snapshot: Snapshot, listed: Sequence[InputFile] | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, listed: Sequence[InputFile]) -> None:
         """Knows of the `listed` files only."""
-        is_few = listed is not None and len(listed) <= MOST_LOOKED_UP
-        rows = snapshot.rows("files", "path" if is_few else None, [file.path for file in listed or ()])
+        paths = [file.path for file in listed]
+        rows = snapshot.rows("files", "path", paths) if len(paths) <= MOST_LOOKED_UP else snapshot.rows("files")
         rows.sort(key=lambda row: row["run"])
         # A later row is from a run that was killed while it rebuilt this table.
         self._latest = {row["path"]: row for row in rows if row["run"] < snapshot.run.run}

@@ -39,11 +39,3 @@ def _is_small_and_local(files: Sequence[InputFile], settings: Settings) -> bool:
     size = sum(file.size * (1 if file.path.lower().endswith(PLAIN_TEXT) else UNPACKED) for file in files)
     most = SMALL_BYTES_TO_ENCODE if settings.method_encoder else SMALL_BYTES
     return size <= most and all(file.local for file in files)
-
-
-def __getattr__(name: str) -> object:
-    from importlib import import_module
-
-    if name not in ("predict", "PREDICTION_COLUMNS", "LIST_COLUMNS"):
-        raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{'on_spark' if name == 'predict' else 'layout'}"), name)
