@@ -42,7 +42,7 @@ def picked(
         # With the same draw, a subject's rows would take in all the random ones that are about it.
         subjects = first_of_subjects(snapshot, candidates.withColumn("draw", F.xxhash64("draw")), rows)
         interleaved = pd.concat(periods).sort_values(["place", "id"]).drop(columns="place")
-        picks = with_subjects_first(interleaved, subjects.to_pandas()).head(rows)
+        picks = with_subjects_first(interleaved, subjects.select(["id", "terms"]).to_pandas()).head(rows)
     # If the model chose which articles could be drawn, no row represents its year.
     return picks.assign(picked_by="model") if categories else picks
 
