@@ -22,6 +22,8 @@ FEWEST_TESTED, MOST_TESTED = 20, 1_000
 LEAST_KAPPA, LEAST_PERCENTILE = 0.15, 0.6
 # Two categories have been swapped if a model gives this share of each one's articles to the other, and this many.
 SWAPPED_SHARE, FEWEST_SWAPPED = 0.5, 8
+# In lists, it must do so this many times as often as it gives the right one of the two.
+SWAPPED_ODDS = 2
 # Labels of a few categories that no model bears out may be a real change, if they foretell each other this often.
 LEARNABLE = 0.7
 # A batch is taken to be of one category if that has this share of it.
@@ -79,6 +81,7 @@ class _Opinion:
         tested = tested[np.diff(sample.members_for(model, tested).indptr) > 0]
         self._members, self._categories = sample.members_for(model, tested), model.categories
         documents = sample.training.documents.take(np.concatenate([tested, others])).compacted()
+        self._multi_label = model.multi_label
         self._probabilities = model.likeliest(documents, RANKED)
         self._given = model.given(documents.take(np.arange(len(tested)))).astype(bool)
         self._all_guesses, self._confidence = leaders(self._probabilities)
@@ -94,15 +97,24 @@ class _Opinion:
 
     def swapped(self) -> list[str]:
         """Corrections also go both ways between two like categories, but then the other labels disagree as well."""
-        missed, given_instead = self._members > self._given, self._given > self._members
-        pairs = (missed.T.astype(int) @ given_instead.astype(int)).tocoo()
-        is_move = pairs.data >= np.maximum(FEWEST_SWAPPED, SWAPPED_SHARE * category_sizes(self._members)[pairs.row])
-        moves = set(zip(pairs.row[is_move].tolist(), pairs.col[is_move].tolist(), strict=True))
+        members, given = self._members, self._given
+        pairs = ((members > given).T.astype(int) @ (given > members).astype(int)).tocoo()
+        moves = {(one, other) for one, other, size in zip(*pairs.coords, pairs.data, strict=True) if self._is_move(one, other, size)}
         swapped = sorted({one for one, other in moves if (other, one) in moves})
-        rest = self._agrees[np.diff(self._members[:, swapped].indptr) == 0]
-        if not len(rest) or not _beats_chance(rest.mean(), 1 / len(self._categories)):
+        rest = np.diff(members[:, swapped].indptr) == 0
+        is_exact = np.diff((members != given).indptr) == 0
+        if not is_exact[rest].any() or not _beats_chance(self._agrees[rest].mean(), 1 / len(self._categories)):
             return []
         return [self._categories[category] for category in swapped]
+
+    def _is_move(self, one: int, other: int, size: int) -> bool:
+        """Whether `size` is most of one category's articles. Lists count only where they tell the two apart."""
+        if size < FEWEST_SWAPPED:
+            return False
+        (has_one, has_other), (gets_one, gets_other) = (m[:, [one, other]].toarray().T for m in (self._members, self._given))
+        if self._multi_label:
+            return bool(size >= SWAPPED_ODDS * np.sum(has_one & ~has_other & gets_one & ~gets_other))
+        return bool(size >= SWAPPED_SHARE * has_one.sum())
 
     def _percentile_of_misses(self) -> float:
         """A true correction is one that the model came near to making: more so than on other articles."""
