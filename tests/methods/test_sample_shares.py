@@ -31,3 +31,14 @@ def test_a_stray_date_leaves_the_other_years_their_shares(stray_year):
 
     sizes = dict.fromkeys(range(2000, 2021), 10_000)
     assert shares(sizes | {stray_year: 1}) == pytest.approx(shares(sizes), rel=1e-3)
+
+
+def test_a_flood_of_labels_in_a_large_taxonomy_leaves_room_for_rare_categories_and_unlabelled_articles():
+    rare = [LabelGroup(2020, 1, 40, f"c{number}", f"c{number}", further=40) for number in range(2_000)]
+    articles = [ArticleGroup(2020, 1, 2_000_000, 800_000_000), ArticleGroup(2025, 1, 50_000, 20_000_000)]
+    counts = ArchiveCounts(articles, [LabelGroup(2020, 1, 2_000_000, "big", "big"), *rare])
+    shares = sample_shares(counts, [Period(2025, 2025)], LimitSettings())
+    assert counts.labels.total() == 2_000_000
+    assert shares[None, 2025] * 50_000 == pytest.approx(10_000)
+    assert shares["c0", 2020] * 40 == pytest.approx(20)
+    assert shares["big", 2020] * 2_000_000 == pytest.approx(100_000 - 10_000 - 2_001 * 20)

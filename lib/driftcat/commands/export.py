@@ -5,6 +5,7 @@ from pyspark.sql import functions as F
 
 from driftcat.commands.predict.layout import LIST_COLUMNS, PREDICTION_COLUMNS
 from driftcat.errors import InputError
+from driftcat.monitoring.queries import subject_articles
 from driftcat.scoring.changes import changes
 from driftcat.store.history import check_whole, retained_run
 from driftcat.store.runs import Run
@@ -30,11 +31,15 @@ def terms(snapshot: Snapshot) -> DataFrame:
     return snapshot.table("terms").orderBy(F.desc("kind"), "category", "year", F.desc("score"), "term")
 
 
+def subjects(snapshot: Snapshot) -> DataFrame:
+    return subject_articles(snapshot).orderBy("subject", "id")
+
+
 def rejects(snapshot: Snapshot) -> DataFrame:
     return snapshot.table("rejects").orderBy("source", "position").select("source", "reason", "raw", "run")
 
 
-TABLES = {table.__name__: table for table in (articles, labels, predictions, terms, rejects)}
+TABLES = {table.__name__: table for table in (articles, labels, predictions, terms, subjects, rejects)}
 
 
 def table(snapshot: Snapshot, name: str) -> DataFrame:

@@ -11,6 +11,7 @@ from driftcat.ingest.applying import apply_records
 from driftcat.ingest.intake import read_input
 from driftcat.ingest.revisions import overruled_labels
 from driftcat.ingest.tokenising import with_tokens
+from driftcat.methods import check_takes_lists
 from driftcat.monitoring.update import update_monitoring
 from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
@@ -76,6 +77,8 @@ def reindex(
     def check(previous: Run) -> None:
         settings = with_kept_files(_settings(overrides, previous), store, previous, prefer_originals=True)
         check_user_dictionary(settings)
+        if settings.categories.multi_label:
+            check_takes_lists(settings.method)
         read_taxonomy(settings)
         if previous.run and not full:
             check_incremental(previous, settings)
@@ -105,6 +108,8 @@ def reindex(
             intake = read_input(working, inputs, retake)
         if not previous.run:
             # Said now, and not after the whole archive has been tokenised.
+            if working.settings.categories.multi_label:
+                check_takes_lists(settings.method)
             check_categories(
                 sorted({name for name in category_map(intake.labels, settings.categories).values() if name})
             )

@@ -10,6 +10,10 @@ from driftcat.settings.job import LimitSettings
 HALVING_YEARS = 10
 # The share of the labelled rows that is set aside, evenly, to keep rare categories.
 RARE_RESERVE = 0.1
+# In a large taxonomy the reserve grows to give each category this many rows, up to this share.
+RARE_ROWS, MOST_RESERVED = 20, 0.5
+# However many labels there are, unlabelled articles may take this share of `limits.sample_terms`.
+UNLABELLED_SHARE = 0.3
 
 # A cell is a category, or None for unlabelled articles, and a year.
 Shares = dict[tuple[str | None, int], float]
@@ -26,15 +30,17 @@ def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: Lim
     ]
     labelled_rows = min(limits.labelled_rows, archive.labels.total())
     pool_rows = [min(limits.unlabelled_rows_per_period, sum(pool.values())) for pool in pools]
-    scale = min(1, limits.sample_terms / max(1, (labelled_rows + sum(pool_rows)) * archive.mean_terms()))
+    most_rows, unlabelled_rows = limits.sample_terms / max(1, archive.mean_terms()), max(1, sum(pool_rows))
+    scale = min(1, most_rows * max(UNLABELLED_SHARE / unlabelled_rows, 1 / (labelled_rows + unlabelled_rows)))
 
     shares: Shares = {}
     for pool, rows in zip(pools, pool_rows, strict=True):
         shares |= {(None, year): scale * rows / sum(pool.values()) for year in pool}
 
-    cells, budget = archive.cells(), scale * labelled_rows
+    cells, budget = archive.cells(), min(labelled_rows, most_rows - scale * sum(pool_rows))
     category_sizes = archive.category_sizes()
-    reserve = RARE_RESERVE * budget if budget < archive.labels.total() else 0
+    wanted = min(RARE_ROWS * len(category_sizes), MOST_RESERVED * budget)
+    reserve = max(RARE_RESERVE * budget, wanted) if budget < archive.labels.total() else 0
     by_year = _year_shares(+archive.labels, max(period.last for period in periods), budget - reserve)
     for category, year in cells:
         shares[category, year] = max(by_year.get(year, 1), reserve / len(category_sizes) / category_sizes[category])

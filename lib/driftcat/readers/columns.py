@@ -115,6 +115,14 @@ def layout_of(names: tuple[str, ...], settings: ColumnSettings) -> Layout:
         if len(columns := candidates[field]) > 1:
             problem = f"{columns[0]!r} and {columns[1]!r} could both be the {field}; rename one, {_or_set(field)}"
     warning = None
+    if "category" not in chosen and {"category", "categories"} <= present and not is_sheet:
+        if "text" in found or "title" in found:
+            warning = (
+                "the labels were read from 'category', and not from 'categories'; to choose, set read.columns.category"
+            )
+        else:
+            # Such as `predict`'s rows, in which `category` is only the likeliest.
+            problem = f"'category' and 'categories' could both be the category; keep one, {_or_set('category')}"
     if task_number and other_ids:
         warning = f"the ids were read from {other_ids[0]!r}, since {task_number!r} is Label Studio's task number"
     elif task_number:
@@ -174,5 +182,5 @@ def _refusal(keys: set[str], has_text: bool) -> str | None:
         return None
     return (
         f"this is an export of {kind}, and a model's guesses must not become labels; "
-        "to confirm some, pass only their id and category columns"
+        "to confirm some, pass only their id, and one of the columns category and categories"
     )

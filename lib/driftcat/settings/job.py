@@ -20,7 +20,7 @@ class PeriodSettings(Section):
 class LimitSettings(Section):
     """Caps on the sample that models are fitted to. The driver and each executor core hold that sample."""
 
-    labelled_rows: PositiveInt = Field(default=100_000, description="The most labelled articles in the sample.")
+    labelled_rows: PositiveInt = Field(default=1_000_000, description="The most labelled articles in the sample.")
     unlabelled_rows_per_period: PositiveInt = Field(
         default=10_000, description="The most unlabelled articles of each period in the sample."
     )

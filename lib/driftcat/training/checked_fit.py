@@ -12,9 +12,10 @@ from driftcat.methods.contract import Fit
 from driftcat.model.period import years_by_period
 from driftcat.store.runs import ModelRecord
 from driftcat.training.checks.chance import NEAR_CHANCE, near_chance
+from driftcat.training.checks.chosen_lists import chosen_lists
 from driftcat.training.checks.new_labels import Screening, screen_labels
 from driftcat.training.checks.new_models import Comparison, ModelCheck
-from driftcat.training.checks.representative import census_years, chosen_by_whole_lists, with_labels_sorted_out
+from driftcat.training.checks.representative import census_years, with_labels_sorted_out
 from driftcat.training.refit import TrainingStore
 from driftcat.training.refit_plan import RefitPlan
 from driftcat.training.sample import Sample
@@ -75,12 +76,13 @@ class CheckedFit:
         new = self._new_labels() & ~np.isin(years, census_years(self._archive)) & (not self._accept)
         unrecorded = new & origins.published.isna().to_numpy()
         for period in self._periods_in_use if new.any() else ():
-            own = new & np.isin(years, self._years_in_use[period])
+            in_period = np.isin(years, self._years_in_use[period])
+            own = new & in_period
             if len(rows := np.flatnonzero(own & unrecorded)):
                 guesses = sample.classified(self._model_of(period), rows)
                 origins.loc[rows, "published"], origins.loc[rows, "published_confidence"] = guesses
             if sample.training.multi_label and own.any():
-                rows = chosen_by_whole_lists(sample, np.flatnonzero(own), self._model_of(period))
+                rows = chosen_lists(sample, np.flatnonzero(own), np.flatnonzero(in_period), self._model_of(period))
                 origins.loc[rows, "biased"] = unrecorded[rows] = True
         self._sample = with_labels_sorted_out(sample, self._plan.periods, self._archive)
         if len(biased := np.flatnonzero(unrecorded & np.asarray(self._sample.training.biased))):

@@ -15,6 +15,7 @@ from driftcat.model.period import Period
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.runs import ModelRecord
 from driftcat.store.writing.transaction import Transaction
+from driftcat.text.english import english_words
 from driftcat.training.sample import Sample
 
 
@@ -67,6 +68,9 @@ def _terms(working: Transaction, fits: Sequence[Fit], training: TrainingSet) -> 
         guessed = TermCounts.of(training.documents.take(rows), labels, training.years[rows])
         counts = counts.plus(guessed.commonest(working.settings.limits.vocabulary))
     selected = select_terms(counts, working.settings.terms)
+    # "the" can mark a category of long articles, and tells a reader nothing.
+    terms = counts.terms.take(selected.terms).to_pylist()
+    selected = selected.take(np.fromiter((not _is_function_word(term) for term in terms), bool))
     return pa.table(
         {
             "term": counts.terms.take(selected.terms).cast(pa.string()),
@@ -76,3 +80,7 @@ def _terms(working: Transaction, fits: Sequence[Fit], training: TrainingSet) -> 
             "score": selected.scores,
         }
     )
+
+
+def _is_function_word(term: str) -> bool:
+    return term.isascii() and not english_words(term, nouns_only=True)

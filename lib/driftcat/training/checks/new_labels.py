@@ -22,8 +22,6 @@ FEWEST_TESTED, MOST_TESTED = 20, 1_000
 LEAST_KAPPA, LEAST_PERCENTILE = 0.15, 0.6
 # Two categories have been swapped if a model gives this share of each one's articles to the other, and this many.
 SWAPPED_SHARE, FEWEST_SWAPPED = 0.5, 8
-# In lists, it must do so this many times as often as it gives the right one of the two.
-SWAPPED_ODDS = 2
 # Labels of a few categories that no model bears out may be a real change, if they foretell each other this often.
 LEARNABLE = 0.7
 # A batch is taken to be of one category if that has this share of it.
@@ -99,11 +97,16 @@ class _Opinion:
         """Corrections also go both ways between two like categories, but then the other labels disagree as well."""
         members, given = self._members, self._given
         pairs = ((members > given).T.astype(int) @ (given > members).astype(int)).tocoo()
-        moves = {(one, other) for one, other, size in zip(*pairs.coords, pairs.data, strict=True) if self._is_move(one, other, size)}
+        moves = {
+            (one, other)
+            for one, other, size in zip(*pairs.coords, pairs.data, strict=True)
+            if self._is_move(one, other, size)
+        }
         swapped = sorted({one for one, other in moves if (other, one) in moves})
         rest = np.diff(members[:, swapped].indptr) == 0
         is_exact = np.diff((members != given).indptr) == 0
-        if not is_exact[rest].any() or not _beats_chance(self._agrees[rest].mean(), 1 / len(self._categories)):
+        chance = self.chance if self._multi_label else 1 / len(self._categories)
+        if not is_exact[rest].any() or not _beats_chance(self._agrees[rest].mean(), chance):
             return []
         return [self._categories[category] for category in swapped]
 
@@ -111,9 +114,11 @@ class _Opinion:
         """Whether `size` is most of one category's articles. Lists count only where they tell the two apart."""
         if size < FEWEST_SWAPPED:
             return False
-        (has_one, has_other), (gets_one, gets_other) = (m[:, [one, other]].toarray().T for m in (self._members, self._given))
+        (has_one, has_other), (gets_one, gets_other) = (
+            m[:, [one, other]].toarray().T for m in (self._members, self._given)
+        )
         if self._multi_label:
-            return bool(size >= SWAPPED_ODDS * np.sum(has_one & ~has_other & gets_one & ~gets_other))
+            return bool(size > np.sum(has_one & ~has_other & gets_one & ~gets_other))
         return bool(size >= SWAPPED_SHARE * has_one.sum())
 
     def _percentile_of_misses(self) -> float:

@@ -12,7 +12,6 @@ from driftcat.methods.archive_counts import ArchiveCounts
 from driftcat.methods.contract import TrainingSet
 from driftcat.methods.periods import WELL_LABELLED
 from driftcat.model.period import Period, nearest_period
-from driftcat.model.period_model import PeriodModel
 from driftcat.training.checks.centroids import nearest_centroid
 from driftcat.training.sample import Sample
 
@@ -27,8 +26,6 @@ STANDARD_ERRORS = 3
 CALIBRATING_LABELS, SELDOM_IF_CALIBRATED = 100, 0.75
 # Labels are confirmations if none disagrees, where the confidence promised this many errors.
 EXPECTED_ERRORS = 10
-# Lists are corrections only if the model expected to get this many exactly right. It ignores unlikely categories.
-EXPECTED_EXACT, UNLIKELY = 5, 0.001
 # A group lacks a category that has under this part of its due. It is narrow if those hold this much of the period.
 LACKING, NARROW = 0.25, 1 / 3
 # How many articles the shares of a period are guessed from, and how many labels of each category teach the guesser.
@@ -68,30 +65,10 @@ def with_labels_sorted_out(sample: Sample, periods: Sequence[Period], archive: A
     return replace(sample, training=replace(training, representative=representative, biased=biased))
 
 
-def chosen_by_whole_lists(sample: Sample, rows: np.ndarray, model: PeriodModel) -> np.ndarray:
-    """The rows in batches whose lists are hardly ever, or always, exactly what the model in use gives.
-
-    A correction to a list often leaves its likeliest category standing, so that alone does not give it away.
-    """
-    chosen = [rows[:0]]
-    for group in sample.grouped(rows, FEWEST_IN_A_GROUP):
-        tested = group[:MOST_GUESSED]
-        documents = sample.training.documents.take(tested).compacted()
-        given, likely = model.given(documents).astype(bool), model.at_least(documents, UNLIKELY)
-        # The chance of each likely category turning out as the model has it, and so of them all.
-        outcomes = abs(likely - (likely.astype(bool) > given))
-        outcomes.data = np.log(outcomes.data)
-        expected = np.exp(outcomes.sum(axis=1)[np.diff(outcomes.indptr) > 0]).sum()
-        exact = np.sum(np.diff((sample.members_for(model, tested) != given).indptr) == 0)
-        are_corrections = expected >= EXPECTED_EXACT and exact < HARDLY_EVER * expected
-        if are_corrections or (exact == len(tested) and exact - expected >= EXPECTED_ERRORS):
-            chosen.append(group)
-    return np.concatenate(chosen)
-
-
 def _follows_the_model(sample: Sample, group: np.ndarray, seldom: float) -> bool:
     """Whether the articles were chosen for being published wrongly, or for being published rightly."""
     origins = sample.origins.iloc[group]
+    # chosen_lists.py has found so.
     if origins.biased.notna().mean() > 0.5:
         return True
     known = (origins.published.notna() & origins.published_confidence.notna()).to_numpy()
