@@ -12,12 +12,12 @@ from driftcat.monitoring.tally import CONFIDENCE_UNIT, Counts, Tally
 # A subject stops being new once it has been given so many labels since it was found.
 ENOUGH_LABELS = 10
 # Nor is it new if it has this part of its share of its months' labels, and at least the second number of them.
-PART_OF_ITS_SHARE, FEWEST_LABELS = 0.5, 5
+PART_OF_ITS_SHARE, FEWEST_LABELS = 1 / 3, 5
 # A subject starts where its share of the articles comes to stay above this part of its share of them all.
 STARTING_PART = 0.5
 CATEGORIES_NAMED = 3
 # The part of the confidence in a new subject's articles that the estimate of accuracy gives up.
-MISFILED = 0.8
+MISFILED = 0.6
 ADVICE = "`driftcat export subjects` lists the articles, and `driftcat label-next` asks about them first."
 _WARNING = re.compile(r"(New subject \d+)(?: \(.*?\))?( has [\d,]+ unlabelled articles since .*)", re.DOTALL)
 

@@ -6,16 +6,18 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import Broadcast
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from driftcat.features.documents import Documents
 from driftcat.monitoring.counting import TERMS_READ, Counting
-from driftcat.monitoring.new_subjects import ENOUGH_LABELS
+from driftcat.monitoring.new_subjects import ENOUGH_LABELS, NewSubject
 from driftcat.monitoring.search import SAMPLE
 from driftcat.monitoring.state import State, stored_new_subjects, stored_subjects
+from driftcat.monitoring.subjects import Subjects
+from driftcat.runtime.executors import map_in_arrow
 from driftcat.runtime.releases import to_arrow
+from driftcat.runtime.shipping import Shipped, ship
 from driftcat.scoring.predictions import Edits
 from driftcat.store.categories import people_labels
 from driftcat.store.snapshot import Snapshot
@@ -59,13 +61,13 @@ def count_edits(working: Transaction, edits: Edits, years: list[int], counting: 
 
 def subject_articles(snapshot: Snapshot) -> DataFrame:
     """One row for each unlabelled article of a new subject, with the subject's number and terms."""
-    if not (new := stored_new_subjects(snapshot)):
+    if not (new := stored_new_subjects(snapshot)) or not (subjects := stored_subjects(snapshot)):
         return snapshot.spark.createDataFrame([], MEMBERS).limit(0)
     is_recent = F.col("year").isin(State.from_json(snapshot.run.monitoring).years)
     articles = snapshot.table("articles").where(is_recent).select("id", "date", first_terms())
     unlabelled = articles.join(snapshot.table("predictions").where(is_recent), "id", "left_semi")
-    shipped = snapshot.spark.sparkContext.broadcast((stored_subjects(snapshot), new))
-    return unlabelled.mapInArrow(partial(_members, shipped), MEMBERS)
+    shipped = ship(snapshot.spark, (subjects, new))
+    return map_in_arrow(unlabelled, partial(_members, shipped), MEMBERS)
 
 
 def first_of_subjects(snapshot: Snapshot, candidates: DataFrame, rows: int) -> pa.Table:
@@ -128,19 +130,21 @@ def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFr
 
 
 def _count(articles: DataFrame, counting: Counting) -> list[dict[str, Any]]:
-    shipped = articles.sparkSession.sparkContext.broadcast(counting)
-    rows = articles.mapInArrow(partial(_rows, shipped), SUMS)
+    shipped = ship(articles.sparkSession, counting)
+    rows = map_in_arrow(articles, partial(_rows, shipped), SUMS)
     return to_arrow(
         rows.groupBy("subject", "month", "is_category", "name").agg(F.sum("amount").alias("amount"))
     ).to_pylist()
 
 
-def _rows(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _rows(shipped: Shipped[Counting], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in filter(len, batches):
         yield from shipped.value.rows(batch).to_batches()
 
 
-def _members(shipped: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _members(
+    shipped: Shipped[tuple[Subjects, list[NewSubject]]], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     subjects, new = shipped.value
     for batch in filter(len, batches):
         numbers, dates = subjects.assign(Documents.from_table(batch)), batch["date"].to_numpy(zero_copy_only=False)
