@@ -154,6 +154,23 @@ def test_a_name_in_the_text_counts_for_a_category_whose_labels_never_show_it():
     assert with_names > 3 * fit(training).model.probabilities(article)[0, 19]
 
 
+def test_a_category_that_began_in_the_last_labelled_year_is_not_given_to_everything():
+    (tokens, truth), recent = articles(3_000, OLD, seed=4), articles(500, OLD, seed=5)
+    before = [text for text, row in zip(tokens, truth, strict=True) if not row[1]], truth[~truth[:, 1]]
+    pool, pool_truth = articles(600, OLD, seed=6)
+    model = fit(training_set((OLD, *before), (OLD + 1, *recent), (NEW, pool, np.zeros_like(pool_truth)))).model
+    assert f1(model, Documents.from_tokens(pool), pool_truth, average=None)[1] > 0.85
+
+
+def test_a_category_that_becomes_common_in_an_unlabelled_period_is_expected_more():
+    tokens, truth = articles(6_000, OLD, seed=4)
+    rows = np.flatnonzero(truth[:, 15] | (np.arange(6_000) < 300))
+    training = training_set(PARTS[0], (NEW, [tokens[row] for row in rows], np.zeros_like(truth[rows])))
+    following, fixed = (fit(training, adaptive={"estimate_shares": follows}).model for follows in (True, False))
+    doubtful = Documents.from_tokens(["\tc15w1 c2w1 c2w2 c2w3 c-1w1"])
+    assert following.probabilities(doubtful)[0, 15] > 2 * fixed.probabilities(doubtful)[0, 15]
+
+
 def test_sentence_vectors_add_what_the_terms_do_not_say(fitted):
     rng = np.random.default_rng(0)
     centres = rng.normal(size=(len(SHARES), 32))

@@ -79,10 +79,6 @@ class PeriodModel:
         vectors = self.vectoriser.transform(documents)
         return self._probabilities(vectors, documents.embeddings, self._factors(documents, vectors))
 
-    def answer_probabilities(self, documents: Documents) -> np.ndarray:
-        """All the `blocks` in one."""
-        return np.vstack(list(self.blocks(documents)))
-
     def classify(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         """Each article's category, by position, and the probability that it is right; or NO_ANSWER and 0."""
         return decisions.leaders(self.likeliest(documents, 1))

@@ -1,10 +1,13 @@
 """The fit for several categories to an article, or for too many categories for one task. They are trained in blocks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from driftcat.features.members import category_sizes
 from driftcat.features.vectoriser import Vectoriser
+from driftcat.learners.decisions import leaders
 from driftcat.learners.one_vs_rest import LANES
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.per_category.blocks import Shared, fit_block
@@ -30,15 +33,18 @@ def fit_per_category(
     cluster: Cluster,
     vectoriser: Vectoriser,
 ) -> list[Fit]:
+    if training.multi_label:
+        # Folds are stratified by `labels`, and rare categories need it most.
+        sizes = category_sizes(training.members[training.representative])
+        rarest, _ = leaders(training.members.multiply(1 / (sizes + 1)))
+        training = replace(training, labels=rarest)
     vectors, embeddings = vectoriser.transform(training.documents), training.documents.embeddings
     features, categories = Features(vectors, embeddings), len(training.categories)
     names = CategoryNames.of(training.display_names or training.categories, vectoriser, settings)
     whitening = None if embeddings is None else Whitening.of(embeddings)
     by_category, firsts = training.members.T.tocsr(), range(0, categories, BLOCK)
-    combiner, has_terms = (
-        Combiner(training, vectoriser, vectors, names.words, settings.seed),
-        np.diff(vectors.indptr) > 0,
-    )
+    combiner = Combiner(training, vectoriser, vectors, names.words, settings.seed)
+    has_terms = np.diff(vectors.indptr) > 0
 
     fits = []
     for start in range(0, len(periods), PERIODS_AT_ONCE):

@@ -1,20 +1,24 @@
 """The blocks of one period into its model: blend the experts, calibrate, and set the thresholds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from driftcat.features.members import category_sizes
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners import decisions
 from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.learners.logistic import Pairs, Prior
 from driftcat.learners.thresholds import best_thresholds
+from driftcat.methods.adaptive.confidence import accuracy_range, fit_coverage
 from driftcat.methods.adaptive.per_category.blocks import Block
 from driftcat.methods.adaptive.per_category.plan import Plan
 from driftcat.methods.adaptive.target import Target
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
+from driftcat.model.coverage import discounted
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.sparse_scorer import SparseScorer, log_lengths, name_matches
@@ -48,34 +52,44 @@ class Combiner:
 
         # Every held-out label informs the blend. Only the representative ones set confidence and measure quality.
         measured = np.flatnonzero(target.representative[held_out])
-        validation, unlabelled = scores[measured], scores[len(held_out) :]
-        calibration = CategoryCalibration.usual(target.categories, exclusive=not training.multi_label)
-        calibration = calibration.fitted(validation, truth[measured], self.seed)
-        guessed = calibration.probabilities(validation)
-        if len(unlabelled) and len(validation):
-            calibration = calibration.following(unlabelled, guessed.mean(axis=0))
-        model = PeriodModel(
-            target.period,
-            training.categories,
-            self.vectoriser,
-            _term_scorer(blocks, blend, intercepts, self.name_words),
-            calibration,
-            embedding_scorer=_embedding_scorer(blocks, blend),
-            thresholds=best_thresholds(np.vstack([calibration.probabilities(unlabelled), guessed]))
-            if training.multi_label
-            else None,
-        )
-
-        choices = {
+        validation, unlabelled, truth = scores[measured], scores[len(held_out) :], truth[measured]
+        calibration = self._calibration(target, validation, truth, unlabelled)
+        guessed, expected = calibration.probabilities(validation), calibration.probabilities(unlabelled)
+        scorer, encoder = _term_scorer(blocks, blend, intercepts, self.name_words), _embedding_scorer(blocks, blend)
+        model = PeriodModel(target.period, training.categories, self.vectoriser, scorer, calibration, None, encoder)
+        choices: dict[str, Any] = {
             "calibrated_on": target.validated_on,
             "held_out_labels": len(measured),
             "expert_weights": {name: round(weight, 2) for name, weight in blend.items() if name in EXPERTS},
         }
-        if target.validated_on != "period":
-            measured = measured[:0]
-        probabilities = calibration.probabilities(scores[measured])
-        guesses = Guesses.of(held_out[measured], decisions.kept(probabilities, model.gives(probabilities)))
+        if training.multi_label:
+            model = replace(model, thresholds=best_thresholds(np.vstack([expected, guessed])))
+        else:
+            known_shares = self.vectoriser.known_shares(training.documents)
+            coverage = fit_coverage(target, self.vectors, known_shares, len(self.vectoriser.terms))
+            model = replace(model, coverage=coverage)
+            if coverage and len(truth):
+                factors = coverage.factors(self.vectors[plan.unlabelled], known_shares[plan.unlabelled])
+                choices["estimated_accuracy"] = _accuracy(target, guessed, truth, discounted(expected, factors))
+
+        own = slice(None if target.validated_on == "period" else 0)
+        guesses = Guesses.of(held_out[measured][own], decisions.kept(guessed[own], model.gives(guessed[own])))
         return Fit(model, guesses, Guesses.of(held_out[:0], guesses.given[:0]), choices)
+
+    def _calibration(
+        self, target: Target, validation: np.ndarray, truth: np.ndarray, unlabelled: np.ndarray
+    ) -> CategoryCalibration:
+        usual = CategoryCalibration.usual(target.categories, exclusive=not self.training.multi_label)
+        calibration = usual.fitted(validation, truth, self.seed)
+        if not len(truth):
+            return calibration
+        shares = calibration.probabilities(validation).mean(axis=0)
+        if target.validated_on == "other years":
+            # A backtest hides most of a recent category's labels. Its low scores there say nothing of the final model.
+            is_recent = 2 * truth.sum(axis=0) > category_sizes(self.training.members[target.representative])
+            calibration = replace(calibration, offsets=np.where(is_recent, 0, calibration.offsets))
+            shares = np.where(is_recent, truth.mean(axis=0), shares)
+        return calibration.following(unlabelled, shares)
 
     def _blended(
         self, target: Target, plan: Plan, blocks: Sequence[Block], truth: np.ndarray
@@ -97,6 +111,12 @@ class Combiner:
         intercepts = np.asarray(sum(blend[name] * part for name, part in context.items()), np.float32)
         scores = sum((blend[name] * part for name, part in parts.items()), intercepts)
         return blend, intercepts - blend["length"] * usual_length, scores
+
+
+def _accuracy(target: Target, guessed: np.ndarray, truth: np.ndarray, expected: np.ndarray) -> dict[str, float]:
+    hits = truth[np.arange(len(truth)), guessed.argmax(axis=1)]
+    estimate = expected.max(axis=1).mean() if len(expected) else hits.mean()
+    return accuracy_range(estimate, hits.mean(), hits.std() / np.sqrt(len(hits)), target.validated_on != "period")
 
 
 def _term_scorer(
