@@ -11,10 +11,10 @@ from scipy import sparse
 from driftcat.features.documents import Documents
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners import decisions
-from driftcat.learners.calibration import Calibration
+from driftcat.learners.calibration import Calibration, discounted
 from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.migrations import FORMAT, current_packed_model
-from driftcat.model.coverage import Coverage, discounted
+from driftcat.model.coverage import Coverage
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.packing import pack, unpack

@@ -10,6 +10,7 @@ from scipy import sparse
 from driftcat.features.members import category_sizes
 from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners import decisions
+from driftcat.learners.calibration import discounted
 from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.learners.logistic import Pairs, Prior
 from driftcat.learners.thresholds import best_thresholds
@@ -18,7 +19,6 @@ from driftcat.methods.adaptive.per_category.blocks import Block
 from driftcat.methods.adaptive.per_category.plan import Plan
 from driftcat.methods.adaptive.target import Target
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
-from driftcat.model.coverage import discounted
 from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
 from driftcat.model.sparse_scorer import SparseScorer, log_lengths, name_matches
