@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import carray, njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from scipy import sparse
 
@@ -120,6 +121,12 @@ def _product(_context: Any, into: Any, row: Any, one: Any, one_row: Any, other: 
     return types.void(into, types.int64, one, types.int64, other, types.int64, types.float32), _generate
 
 
+def _lanes_on_stack(_context: Any) -> Any:
+    """The compiler keeps such a row in a register. One on the heap is stored and loaded again for every term."""
+    return types.CPointer(types.float32)(), lambda _, builder, *__: cgutils.alloca_once(builder, ir.FloatType(), LANES)
+
+
+_on_stack: Any = intrinsic(_lanes_on_stack)
 _add_scaled: Any = intrinsic(_scaled)
 _add_product: Any = intrinsic(_product)
 
@@ -149,8 +156,8 @@ def _descend(
 ) -> None:
     """The duals carry their target's sign, and the last row of `weights` is the intercepts."""
     last, constant = len(weights) - 1, np.float32(INTERCEPT_SCALE**2)
-    margins, changes = np.zeros((1, LANES), np.float32), np.zeros((1, LANES), np.float32)
-    lengths = np.zeros((1, LANES), np.float32)
+    margins, lengths = carray(_on_stack(), (1, LANES)), carray(_on_stack(), (1, LANES))
+    changes = carray(_on_stack(), (1, LANES))
     for row in order:
         common_length = constant
         for lane in range(LANES):

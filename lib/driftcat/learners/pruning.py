@@ -11,7 +11,8 @@ def pruned(weights: sparse.csr_array, importance: np.ndarray, most: int) -> spar
         if end - start > most:
             own = importance[start:end]
             least = np.partition(own, -most)[-most]
-            tied = own == least
-            keep[start:end] &= (own > least) | (tied & (tied.cumsum() <= most - np.sum(own > least)))
-    offsets = np.concatenate([[0], keep.cumsum()])[weights.indptr].astype(np.int32)
-    return sparse.csr_array((weights.data[keep], weights.indices[keep].astype(np.int32), offsets), shape=weights.shape)
+            keep[start:end] &= own >= least
+            keep[start + np.flatnonzero(own == least)[most - np.count_nonzero(own > least) :]] = False
+    kept = np.flatnonzero(keep)
+    offsets = np.searchsorted(kept, weights.indptr).astype(np.int32)
+    return sparse.csr_array((weights.data[kept], weights.indices[kept].astype(np.int32), offsets), shape=weights.shape)

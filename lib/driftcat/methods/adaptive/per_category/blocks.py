@@ -71,11 +71,15 @@ def fit_block(shared: Shared, item: tuple[int, slice]) -> Block:
     plan, features = shared.plans[position], shared.features
     learner = _Learner(shared, plan, categories)
     base = learner.base()
-    scores = [learner.extended(base, stage)[1].scores(features[rows]) for stage, rows in plan.folds]
-    svm, experts = learner.extended(base, plan.unbiased)
+    scores = [
+        learner.experts(learner.extended(base, stage), stage).scores(features[rows]) for stage, rows in plan.folds
+    ]
+    unbiased = learner.extended(base, plan.unbiased)
+    experts = learner.experts(unbiased, plan.unbiased)
     scores.append(experts.scores(features[plan.unlabelled]))
     if plan.corrected:
-        experts = _without_lift(learner.extended(svm, plan.corrected)[1], experts, features[plan.typical])
+        corrected = learner.experts(learner.extended(unbiased, plan.corrected), plan.corrected)
+        experts = _without_lift(corrected, experts, features[plan.typical])
     return Block(experts, {name: np.concatenate([part[name] for part in scores]) for name in scores[0]})
 
 
@@ -90,6 +94,12 @@ def _without_lift(corrected: BlockExperts, unbiased: BlockExperts, typical: Feat
     return BlockExperts(terms, encoder)
 
 
+class _Learnt(NamedTuple):
+    svm: BlockSvm
+    # The weight of each category's articles that hold each term.
+    counts: sparse.csr_array
+
+
 class _Learner:
     """No category's result depends on which others share its block."""
 
@@ -97,52 +107,56 @@ class _Learner:
         self.shared, self.plan, self.settings = shared, plan, shared.settings.adaptive
         self.members, self.names = shared.members[categories], shared.names[categories]
         self.positive, self.rng = self.members.T.toarray(order="C"), np.random.default_rng(shared.settings.seed)
-        self.rows = np.unique(self.members.indices)
-        self.present = shared.features.terms[self.rows].sign()
-        most_weights = max(3, self.settings.max_weights // shared.members.shape[0])
-        self.profile_terms = min(PROFILE_TERMS, int(PROFILE_SHARE * most_weights))
-        self.svm_terms = most_weights - self.profile_terms
 
-    def base(self) -> BlockSvm:
-        start, stage = BlockSvm.start(self.shared.features.terms, self.positive), self.plan.base
-        return self._descend(start, stage, [stage.rows] * BASE_PASSES, *self._counts(stage))
+    def base(self) -> _Learnt:
+        svm, stage = BlockSvm.start(self.shared.features.terms, self.positive), self.plan.base
+        return self._descend(svm, stage, self._counts(stage.rows), [stage.rows] * BASE_PASSES)
 
-    def extended(self, earlier: BlockSvm, stage: Stage) -> tuple[BlockSvm, BlockExperts]:
+    def extended(self, earlier: _Learnt, stage: Stage) -> _Learnt:
         """The added rows settle first, one pass lets the earlier ones give way, and the added ones come last."""
-        counts, expected = self._counts(stage)
-        svm = self._descend(earlier, stage, [stage.added, stage.rows, stage.added, stage.added], counts, expected)
-        weights, intercepts = svm.weights(self.members.shape[0])
+        passes = [stage.added, stage.rows, stage.added, stage.added]
+        return self._descend(earlier.svm, stage, earlier.counts + self._counts(stage.added), passes)
+
+    def experts(self, learnt: _Learnt, stage: Stage) -> BlockExperts:
+        counts, most_weights = learnt.counts, max(3, self.settings.max_weights // self.shared.members.shape[0])
+        profile_terms = min(PROFILE_TERMS, int(PROFILE_SHARE * most_weights))
+        weights, intercepts = learnt.svm.weights(counts.shape[0])
         columns, categories = np.divmod(np.flatnonzero(np.abs(weights) >= LEAST_WEIGHT), weights.shape[1])
         large = sparse.csr_array((weights[columns, categories], (categories, columns)), shape=counts.shape)
-        terms = {"svm": TermExpert(pruned(large, np.abs(large.data), self.svm_terms), intercepts.copy())}
+        terms = {"svm": TermExpert(pruned(large, np.abs(large.data), most_weights - profile_terms), intercepts.copy())}
         if self.settings.chi_square:
             ratios = counts.copy()
-            ratios.data = np.log((counts.data + RATIO_SMOOTHING) / (expected + RATIO_SMOOTHING))
-            profiles = pruned(ratios, counts.data * ratios.data, self.profile_terms)
+            ratios.data = np.log((counts.data + RATIO_SMOOTHING) / (self._expected(counts, stage) + RATIO_SMOOTHING))
+            profiles = pruned(ratios, counts.data * ratios.data, profile_terms)
             terms["profile"] = TermExpert(profiles, np.zeros_like(intercepts))
         whitening, embeddings = self.shared.whitening, self.shared.features.embeddings
-        encoder = whitening and whitening.scorer(np.asarray(embeddings), self._weighted(stage))
-        return svm, BlockExperts(terms, encoder)
+        return BlockExperts(terms, whitening and whitening.scorer(np.asarray(embeddings), self._weighted(stage.rows)))
 
-    def _descend(
-        self, svm: BlockSvm, stage: Stage, passes: list[np.ndarray], counts: sparse.csr_array, expected: np.ndarray
-    ) -> BlockSvm:
-        precisions = counts.copy()
-        precisions.data = np.maximum(counts.data - expected, 0) / (stage.holders[counts.indices] + PRECISION_SMOOTHING)
+    def _descend(self, svm: BlockSvm, stage: Stage, counts: sparse.csr_array, passes: list[np.ndarray]) -> _Learnt:
+        precisions, excess = counts.copy(), np.maximum(counts.data - self._expected(counts, stage), 0)
+        precisions.data = excess / (stage.holders[counts.indices] + PRECISION_SMOOTHING)
+        variances = PRECISION_VARIANCE * precisions + NAME_VARIANCE * self.names
         sizes = np.maximum(self.positive[stage.rows].sum(axis=0), 1)
         factors = np.where(self.positive, (len(stage.rows) / sizes).astype(np.float32) ** POSITIVE_POWER, 1)
         costs = self.settings.cost * self.plan.weights[:, None] * factors
         order = np.concatenate([self.rng.permutation(rows) for rows in passes])
-        return svm.after(order, costs, LEAST_VARIANCE, PRECISION_VARIANCE * precisions + NAME_VARIANCE * self.names)
+        return _Learnt(svm.after(order, costs, LEAST_VARIANCE, variances), counts)
 
-    def _weighted(self, stage: Stage) -> sparse.csr_array:
+    def _weighted(self, rows: np.ndarray) -> sparse.csr_array:
+        """The weights of these rows in each category."""
         weights = np.zeros_like(self.plan.weights)
-        weights[stage.rows] = self.plan.weights[stage.rows]
-        return self.members.multiply(weights).tocsr()
+        weights[rows] = self.plan.weights[rows]
+        members = self.members.multiply(weights).tocsr()
+        members.eliminate_zeros()
+        return members
 
-    def _counts(self, stage: Stage) -> tuple[sparse.csr_array, np.ndarray]:
-        """The weight of each category's articles that hold each term, and for each what chance would give."""
-        members = self._weighted(stage)
-        counts = members[:, self.rows] @ self.present
-        shares = members.sum(axis=1) / (self.plan.weights[stage.rows].sum() or 1)
-        return counts, stage.holders[counts.indices] * np.repeat(shares, np.diff(counts.indptr))
+    def _counts(self, rows: np.ndarray) -> sparse.csr_array:
+        members = self._weighted(rows)
+        used = np.unique(members.indices)
+        # Transposing sorts the columns in linear time, and sorted matrices are quick to add.
+        return (members[:, used] @ self.shared.features.terms[used].sign()).tocsc().tocsr()
+
+    def _expected(self, counts: sparse.csr_array, stage: Stage) -> np.ndarray:
+        """For each stored count, what it would be if terms and categories had nothing to do with each other."""
+        shares = self._weighted(stage.rows).sum(axis=1) / (self.plan.weights[stage.rows].sum() or 1)
+        return stage.holders[counts.indices] * np.repeat(shares, np.diff(counts.indptr))
