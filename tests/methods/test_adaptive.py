@@ -8,22 +8,24 @@ from sklearn.metrics import f1_score
 from driftcat.features.counts import TermCounts
 from driftcat.features.documents import Documents
 from driftcat.methods import adaptive
+from driftcat.methods.adaptive.target import Target
 from driftcat.methods.contract import UNLABELLED, TrainingSet
 from driftcat.methods.inline import InlineCluster
 from driftcat.model.period import Period
+from driftcat.model.period_model import PeriodModel
 from driftcat.settings import Settings
 from driftcat.settings.adaptive import AdaptiveSettings
 
 OLD, NEW = 2000, 2010
 
 
-def articles(year, sizes, seed=0, telling=0.25):
+def articles(year, sizes, seed=0, telling=0.25, replaced=40):
     """Made-up articles. By the new year, two thirds of each category's own words have been replaced."""
     rng = np.random.default_rng([seed, year])
     made = []
     for category, size in enumerate(sizes):
         for _ in range(size):
-            own = rng.integers(60, size=16) + (40 if year == NEW else 0)
+            own = rng.integers(60, size=16) + (0 if year == OLD else replaced)
             sources = rng.choice([category, rng.integers(len(sizes)), -1], 16, p=[telling, 0.1, 0.9 - telling])
             made.append((year, category, "\t" + " ".join(f"c{s}w{w}" for s, w in zip(sources, own, strict=True))))
     return made
@@ -146,6 +148,7 @@ def test_two_labels_are_enough_for_a_model():
     fitted = fit(training_set([(NEW, 0, "\train wind"), (NEW, 1, "\tvote law"), (NEW, UNLABELLED, "\t")]))
     assert answers(fitted, [(NEW, 0, "\twind"), (NEW, 1, "\tvote")])[1].tolist() == [0, 1]
     assert fitted.choices["calibrated_on"] == "nothing"
+    assert "estimated_accuracy" not in fitted.choices
 
 
 def test_two_hundred_categories_fit_under_the_cap():
@@ -220,7 +223,63 @@ def test_a_period_gets_the_same_bytes_alone_or_with_others(few):
 
 
 def test_a_thin_labelled_year_does_not_validate_the_unlabelled_years_that_share_its_period():
-    training = training_set(articles(OLD - 1, [100] * 4) + articles(OLD, [15] * 4) + hidden(POOL))
+    training = training_set(articles(OLD - 1, [100] * 4, replaced=0) + articles(OLD, [15] * 4) + hidden(POOL))
     settings = Settings(adaptive=AdaptiveSettings(topic_labels=False))
     [fitted] = adaptive.fit(training, [Period(OLD, NEW)], settings, InlineCluster())
     assert (fitted.choices["calibrated_on"], len(fitted.held_out.rows)) == ("other years", 0)
+
+
+def test_the_years_between_carry_a_model_to_a_year_that_shares_no_telling_word_with_the_labels():
+    def year(number, replaced, seed=0):
+        return articles(number, [200] * 4, seed, telling=0.5, replaced=replaced)
+
+    archive, between = year(OLD, 0) + hidden(year(NEW, 62)), hidden(year(2003, 20) + year(2006, 40))
+    direct, stepped = (
+        macro_f1(fit(training_set(made)), year(NEW, 62, seed=3)) for made in (archive, archive + between)
+    )
+    assert direct < 0.35 and stepped > 0.55
+
+
+def test_only_unlabelled_years_from_the_labels_to_the_period_are_between():
+    others = [article for year in (1990, 2006, 2003, 2015) for article in articles(year, [60] * 4)]
+    training = training_set(SOURCE + hidden(others + POOL))
+    target = Target.of(training, Period(NEW, NEW), np.ones(len(training.years), bool))
+    assert training.years[target.between].tolist() == [2003] * 240 + [2006] * 240
+
+
+@pytest.mark.parametrize("made", [hidden(POOL), QUOTA + hidden(POOL), QUOTA], ids=["no labels", "a few", "all"])
+def test_an_article_unlike_anything_labelled_gets_a_low_confidence(made):
+    model = PeriodModel.from_bytes(fit(training_set(SOURCE + made)).model.to_bytes())
+    telling = "\tc1w45 c1w50 c1w55"
+    foreign = " ".join(f"foreign{number}" for number in range(100))
+    labels, confidence = model.classify(Documents.from_tokens([telling, f"{telling} {foreign}"]))
+    assert labels.tolist() == [1, 1]
+    assert confidence[1] < 0.45 < 0.7 < confidence[0]
+
+
+def test_a_subject_that_the_labels_lack_lowers_the_estimate_and_its_own_articles_most():
+    old, quiet = (articles(OLD, [200] * 4, seed, telling=0.5) for seed in (0, 1))
+    subject = [(NEW, 4, tokens.replace("c0w", "c4w")) for _, _, tokens in articles(OLD, [300, 0, 0, 0], 2, telling=0.5)]
+    quiet = [(NEW, category, tokens) for _, category, tokens in quiet]
+    without, fitted = (fit(training_set(old + hidden(made))) for made in (quiet, quiet + subject))
+    assert fitted.choices["estimated_accuracy"]["estimate"] < without.choices["estimated_accuracy"]["estimate"] - 0.1
+    assert answers(fitted, subject)[2].mean() < answers(fitted, quiet)[2].mean() - 0.25
+
+
+@pytest.mark.parametrize("made", [hidden(POOL), QUOTA + hidden(POOL), POOL], ids=["no labels", "a few", "all"])
+def test_the_estimated_accuracy_has_a_range_that_holds_the_truth(made):
+    fitted = fit(training_set(SOURCE + made))
+    labels, predicted, _ = answers(fitted, TEST)
+    low, estimate, high = (fitted.choices["estimated_accuracy"][name] for name in ("low", "estimate", "high"))
+    assert low < np.mean(labels == predicted) < high
+    assert estimate == pytest.approx(answers(fitted, POOL if made is not POOL else TEST)[2].mean(), abs=0.02)
+
+
+@pytest.mark.parametrize(("signal", "earns"), [(0, False), (40, True)], ids=["noise", "telling vectors"])
+def test_the_encoder_has_weight_only_if_the_labels_show_that_it_helps(signal, earns):
+    training, rng = training_set(SOURCE + QUOTA), np.random.default_rng(0)
+    vectors = rng.normal(0, 20, (len(training.labels), 16)) + signal * np.eye(16)[training.labels]
+    documents = replace(training.documents, embeddings=vectors.clip(-127, 127).astype(np.int8))
+    model = fit(replace(training, documents=documents)).model
+    assert model.embedding_scorer.weights.any() == earns
+    assert np.array_equal(model.scorer.weights, fit(training).model.scorer.weights) != earns

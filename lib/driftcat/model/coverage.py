@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from driftcat.learners.calibration import discounted as discounted
-
 # Even an article that nothing covers keeps the order of its categories.
 LEAST_FACTOR = 0.01
 

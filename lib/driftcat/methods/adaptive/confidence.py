@@ -23,24 +23,19 @@ def fit_coverage(target: Target, vectors: sparse.csr_array, known_shares: np.nda
     def holders(rows: np.ndarray) -> np.ndarray:
         return np.bincount(vectors[rows].indices, minlength=words)[:words]
 
-    labelled, rows = target.labels >= 0, target.unlabelled
-    if len(rows) < FEWEST_UNLABELLED:
-        if not target.folds:
-            return None
-        rows = target.folds[0].rows
-        # A held-out article is no evidence that its own words are known.
-        everywhere = holders(np.flatnonzero(labelled))
-        of_words = (everywhere > 0).astype(np.float32)
-        unseen = Coverage(
-            (everywhere > holders(np.intersect1d(target.folds[0].hidden, np.flatnonzero(labelled)))) * 1.0
-        )
-        covered = unseen.of_articles(vectors[rows], known_shares[rows])
-    else:
-        groups = (np.flatnonzero(group) for group in (labelled, labelled & target.own))
+    labelled, rows = np.flatnonzero(target.labels >= 0), target.unlabelled
+    if len(rows) >= FEWEST_UNLABELLED:
+        groups = labelled, labelled[target.own[labelled]]
         expected = len(rows) * np.max([holders(group) / max(1, len(group)) for group in groups], axis=0)
-        of_words = ((expected > 0) * np.minimum(1, (expected + 1) / (holders(rows) + 1))).astype(np.float32)
-        covered = Coverage(of_words).of_articles(vectors[rows], known_shares[rows])
-    return Coverage(of_words, float(np.quantile(covered, DISCOUNTED[target.validated_on])))
+        of_words = to_measure = (expected > 0) * np.minimum(1, (expected + 1) / (holders(rows) + 1))
+    elif target.folds:
+        # A held-out article stands for a new one, so it is no evidence that its own words are known.
+        (rows, hidden), everywhere = target.folds[0], holders(labelled)
+        of_words, to_measure = everywhere > 0, everywhere > holders(hidden)
+    else:
+        return None
+    covered = Coverage(to_measure.astype(np.float32)).of_articles(vectors[rows], known_shares[rows])
+    return Coverage(of_words.astype(np.float32), float(np.quantile(covered, DISCOUNTED[target.validated_on])))
 
 
 def agreement_ceilings(probabilities: np.ndarray, halves: Sequence[np.ndarray]) -> np.ndarray:

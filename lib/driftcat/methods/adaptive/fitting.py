@@ -138,7 +138,8 @@ class _Fitting:
             self.between, self.guesses = walk_between(
                 learner, self.shared.features, self.experts, self.blend, self.guesses
             )
-            self.shares = self._estimate_shares()
+            # Guesses that were learnt from guesses can swell a category, so they move the shares only halfway.
+            self.shares = self.shares.midway_to(self._estimate_shares())
         teacher = self._teacher()
         self_trained = self._self_label(_NO_ROWS, self.guesses, teacher)
         self.blend = with_self_trained(self.blend, self_trained)

@@ -33,6 +33,9 @@ class Shares(NamedTuple):
             shares = shares_of(known + np.bincount(evidence.argmax(axis=1), minlength=target.categories))
         return cls(shares, shares_of(np.maximum(shares * (len(evidence) + known.sum()) - known, 0)))
 
+    def midway_to(self, other: Self) -> Self:
+        return type(self)((self.of_period + other.of_period) / 2, (self.of_unlabelled + other.of_unlabelled) / 2)
+
 
 def _known(target: Target) -> np.ndarray:
     return target.count(target.own & target.representative)
