@@ -1,6 +1,7 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from driftcat.features.documents import Documents
@@ -15,6 +16,13 @@ def random_tokens(articles):
 def named_values(vectoriser, tokens):
     row = vectoriser.transform(Documents.from_tokens([tokens]))
     return sorted(zip(vectoriser.names(row.indices), row.data.tolist(), strict=True))
+
+
+def test_when_words_do_not_fit_those_that_mark_a_category_come_before_the_commonest():
+    tokens = [f"\town{n % 3} " + " ".join(f"common{k}" for k in range(10)) for n in range(12)]
+    documents, members = Documents.from_tokens(tokens), sparse.csr_array(np.arange(12)[:, None] % 3 == np.arange(3))
+    assert Vectoriser.fit(documents, 8, members).terms.to_pylist() == ["common0", "own0", "own1", "own2"]
+    assert Vectoriser.fit(documents, 8).terms.to_pylist() == [f"common{k}" for k in range(4)]
 
 
 def test_words_agree_with_scikit_learn_over_several_batches():

@@ -21,8 +21,8 @@ from driftcat.features.documents import Documents
 OPENING_TERMS = 12
 # The lengths of a row's three parts, before the whole is scaled to 1: words, opening, pairs.
 PART_LENGTHS = np.array([1.0, 0.45, 0.5], np.float32)
-# When there are too many words, this share of their columns goes to those that best mark some category.
-TELLING_SHARE = 0.75
+# When there are too many words, so many for each category are kept for marking one, up to this share of them all.
+TELLING_WORDS, TELLING_SHARE = 100, 0.75
 _ROW_BITS = 11
 
 
@@ -52,8 +52,8 @@ class Vectoriser:
         candidates, ranks = np.flatnonzero(holders >= least), holders.copy()
         if members is not None and len(candidates) > most_columns // 2:
             strength = strongest_association(present, members)
-            telling = candidates[strength[candidates] > 0]
-            ranks[commonest_of(telling, strength, int(TELLING_SHARE * most_columns / 2))] = len(documents) + 1
+            most_telling = min(TELLING_WORDS * members.shape[1], int(TELLING_SHARE * most_columns / 2))
+            ranks[commonest_of(candidates[strength[candidates] > 0], strength, most_telling)] = len(documents) + 1
         words = commonest_of(candidates, ranks, most_columns // 2)
         columns = np.full(len(holders), -1)
         columns[words] = np.arange(len(words))
