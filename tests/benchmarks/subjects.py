@@ -1,10 +1,10 @@
 """New subjects: what is found when a category is withheld, and how often an ordinary year raises an alarm.
 
-    python tests/benchmarks/subjects.py CORPORA [--cases development|test] [--accuracy]
+    python tests/benchmarks/subjects.py CORPORA [--cases development|test] [--weeks]
 
 The old years are labelled, less the withheld category, and 60% of the new years' articles are there with no labels.
-The constants were chosen on the development cases. --accuracy also fits a model, to check its estimate and to count
-the months that are flagged. docs/accuracy.md describes the folder CORPORA.
+The constants were chosen on the development cases. --weeks lets the new articles arrive in order, and searches after
+each week. docs/accuracy.md describes the folder CORPORA.
 """
 
 import argparse
@@ -106,19 +106,22 @@ def predictions(old, new):
     return np.array([*names, None], object)[guesses], confidences
 
 
-def measure(articles, case, with_model):
+def old_and_new(articles, case):
     articles = articles.sample(frac=1, random_state=0).assign(year=lambda rows: rows.date.str[:4].astype(int))
     old = articles[articles.year.between(*case.old) & (articles.category != case.withheld)]
-    new = articles[articles.year.between(*case.new)].sample(frac=STORED_SHARE, random_state=0)
+    return old, articles[articles.year.between(*case.new)].sample(frac=STORED_SHARE, random_state=0)
+
+
+def search(old, new):
     labelled = old.iloc[np.argsort(old.groupby("year").cumcount().to_numpy(), kind="stable")[:SAMPLE]]
     recent = pa.table({"date": pa.array(new.date), "tokens": first_terms(new)})
+    return Search(seed=0, run=1, numbers=count(1)).find(recent[: 2 * SAMPLE], first_terms(labelled))
 
-    start = time.process_time()
-    subjects = Search(seed=0, run=1, numbers=count(1)).find(recent[: 2 * SAMPLE], first_terms(labelled))
-    seconds = time.process_time() - start
 
-    guesses, confidences = predictions(old, new) if with_model else (np.full(len(new), None), np.zeros(len(new)))
-    columns = {
+def tally_of(old, new, subjects, guesses, confidences):
+    articles = {
+        "date": pa.array(new.date),
+        "tokens": first_terms(new),
         "category": pa.array(guesses, pa.string()),
         "categories": pa.array([[guess] if guess else [] for guess in guesses], pa.list_(pa.string())),
         "confidence": confidences,
@@ -126,45 +129,62 @@ def measure(articles, case, with_model):
         "sign": np.ones(len(new), int),
     }
     counting, tally = Counting(Documents.from_tokens(list(old.tokens)).terms, subjects, Taxonomy()), Tally()
-    tally.add(
-        counting.rows(pa.table(dict(zip(recent.column_names, recent.columns, strict=True)) | columns)).to_pylist()
-    )
+    tally.add(counting.rows(pa.table(articles)).to_pylist())
+    return tally
+
+
+def whole_years(old, new, withheld):
+    start = time.process_time()
+    subjects = search(old, new)
+    seconds = time.process_time() - start
+    guesses, confidences = predictions(old, new)
+    tally = tally_of(old, new, subjects, guesses, confidences)
     found = new_subjects(subjects.found, tally) if subjects else []
 
-    is_withheld = (new.category == case.withheld).to_numpy()
-    numbers = subjects and subjects.assign(Documents.from_table(recent))
-    members = [(numbers == subject.subject) & (new.date >= subject.first_month).to_numpy() for subject in found]
-    in_pure = sum(is_withheld[rows].sum() for rows in members if is_withheld[rows].mean() >= PURE)
-    result = {
-        "case": "{} {}-{} to {}-{}".format(case.corpus, *case.old, *case.new),
-        "withheld": case.withheld and f"{case.withheld} ({is_withheld.mean():.0%})",
-        "in pure subjects": case.withheld and f"{in_pure / is_withheld.sum():.0%}",
+    is_withheld = (new.category == withheld).to_numpy()
+    numbers = subjects and subjects.assign(Documents.from_tokens(first_terms(new)))
+    members = [is_withheld[(numbers == one.subject) & (new.date >= one.first_month).to_numpy()] for one in found]
+    own = dict.fromkeys(("low", "estimate", "high"), confidences.mean())
+    return {
+        "in pure subjects": withheld and f"{sum(m.sum() for m in members if m.mean() >= PURE) / is_withheld.sum():.0%}",
         "subjects": "; ".join(
-            f"{' '.join(subject.terms[:2])} {subject.share:.0%}"
-            + f" ({is_withheld[rows].mean():.0%} pure)" * bool(case.withheld)
+            f"{' '.join(subject.terms[:2])} {subject.share:.0%}" + f" ({rows.mean():.0%} pure)" * bool(withheld)
             for subject, rows in zip(found, members, strict=True)
         ),
+        "accuracy": f"{np.mean(guesses == new.category):.2f}",
+        "mean confidence": f"{own['estimate']:.2f}",
+        "estimate": f"{lowered_estimate(own, found, set(new.year), len(new))['estimate']:.2f}",
+        "months flagged": sum(bool(month.jumps) for month in recent_months(tally)),
         "CPU seconds": f"{seconds:.1f}",
     }
-    if with_model:
-        own = dict.fromkeys(("low", "estimate", "high"), confidences.mean())
-        result |= {
-            "accuracy": f"{np.mean(guesses == new.category):.2f}",
-            "mean confidence": f"{own['estimate']:.2f}",
-            "estimate": f"{lowered_estimate(own, found, set(new.year), len(new))['estimate']:.2f}",
-            "months flagged": sum(bool(month.jumps) for month in recent_months(tally)),
-        }
-    return result
+
+
+def week_by_week(old, new, withheld):
+    new, alarms, first_found = new.assign(week=pd.to_datetime(new.date).dt.to_period("W")), [], None
+    for week in sorted(set(new.week)):
+        so_far = new[new.week <= week]
+        alarms.append(bool(subjects := search(old, so_far)))
+        if subjects and withheld:
+            is_withheld = (so_far.category == withheld).to_numpy()
+            numbers = subjects.assign(Documents.from_tokens(first_terms(so_far)))
+            if any(is_withheld[numbers == subject.number].mean() >= PURE for subject in subjects.found):
+                first_found = f"{so_far.date.max()}, after {is_withheld.sum()} of its articles"
+                break
+    return {"first found": first_found, "searches with a subject": f"{sum(alarms)} of {len(alarms)}"}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", metavar="CORPORA", type=Path)
     parser.add_argument("--cases", choices=CASES, default="test")
-    parser.add_argument("--accuracy", action="store_true")
+    parser.add_argument("--weeks", action="store_true")
     args = parser.parse_args()
     for row, case in enumerate(CASES[args.cases]):
-        result = measure(tokenised(args.folder, case.corpus), case, args.accuracy)
+        old, new = old_and_new(tokenised(args.folder, case.corpus), case)
+        result = {
+            "case": "{} {}-{} to {}-{}".format(case.corpus, *case.old, *case.new),
+            "withheld": case.withheld and f"{case.withheld} ({np.mean(new.category == case.withheld):.0%})",
+        } | (week_by_week if args.weeks else whole_years)(old, new, case.withheld)
         for cells in [result, ["---"] * len(result)] * (not row) + [result.values()]:
             print("|", " | ".join("" if cell is None else str(cell) for cell in cells), "|", flush=True)
 

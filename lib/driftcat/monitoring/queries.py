@@ -71,21 +71,19 @@ def subject_articles(snapshot: Snapshot) -> DataFrame:
 
 
 def first_of_subjects(snapshot: Snapshot, candidates: DataFrame, rows: int) -> pa.Table:
-    """The `id`, `year` and `terms` of the candidates with the lowest `draw` in each new subject, for a sheet.
+    """The `id` and `terms` of the candidates with the lowest `draw` in each new subject, for a sheet.
 
     They take up to half of its rows. A subject gets enough rows to found a category, even if smaller ones get none.
     """
     numbers = [subject.subject for subject in stored_new_subjects(snapshot)]
     if not numbers:
-        return pa.table({"id": [], "year": [], "terms": []})
+        return pa.table({"id": [], "terms": []})
     room = min(rows, max(rows // 2, ENOUGH_LABELS))
     each = min(ROWS_PER_SUBJECT, max(ENOUGH_LABELS, room // len(numbers)))
     rank = F.row_number().over(Window.partitionBy("subject").orderBy("draw", "id"))
     ranked = subject_articles(snapshot).join(candidates, "id").withColumn("rank", rank)
     size_rank = F.array_position(F.array(*map(F.lit, numbers)), F.col("subject"))
-    return to_arrow(
-        ranked.where(F.col("rank") <= each).orderBy(size_rank, "rank").limit(room).select("id", "year", "terms")
-    )
+    return to_arrow(ranked.where(F.col("rank") <= each).orderBy(size_rank, "rank").limit(room).select("id", "terms"))
 
 
 def draw(snapshot: Snapshot) -> Column:
