@@ -111,6 +111,11 @@ def test_categories_roll_up_and_those_outside_the_tree_stay_and_are_named():
     assert not Taxonomy().warnings(categories)
 
 
+def test_a_parent_whose_code_is_its_childs_name_stays_another_category():
+    found = tree("category,parent,name\nsport,,\ns1,sport,sport\ns2,sport,golf\n", ["sport", "golf"])
+    assert found.parents == {"(sport)": None, "sport": "(sport)", "golf": "(sport)"}
+
+
 def test_what_people_are_shown_reads_back_as_its_category():
     table = TABLE + "sport-other,sport,Other\nmoney-other,money,other\nbond,money,ball\n"
     categories = ["baseball", "sport-other", "bond", "weather"]

@@ -2,11 +2,14 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from driftcat.model.prediction import NO_TERMS
-from driftcat.serve.messages import MAX_ARTICLES, MAX_BODY_BYTES
+from driftcat.model.predictor import Model
+from driftcat.serve.messages import MAX_ARTICLES, MAX_BODY_BYTES, PredictRequest, Refusal
+from driftcat.serve.predicting import answer
 from made_up_model_file import FILE
 from serving import serving
 
@@ -25,6 +28,13 @@ def predictions(service, *articles, **options):
     status, response = service.call("/predict", {"articles": articles, **options})
     assert status == 200, response
     return response["predictions"]
+
+
+def test_an_answer_that_would_list_too_many_categories_is_refused():
+    model = Model(replace(FILE, categories=list(map(str, range(20_000)))))
+    assert len(answer(model, PredictRequest(articles=[{"text": ""}] * 100, top=10**6))["predictions"]) == 100
+    with pytest.raises(Refusal, match="may list"):
+        answer(model, PredictRequest(articles=[{"text": ""}] * 101, top=10**6))
 
 
 def test_a_prediction_has_the_fields_of_predict(service):

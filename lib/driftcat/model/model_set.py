@@ -17,6 +17,7 @@ from driftcat.model.period_model import PeriodModel
 from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS, Assessment, Prediction, model_name
 from driftcat.model.ranking import Ranked, likeliest, ranked, rounded
 from driftcat.model.taxonomy import Taxonomy
+from driftcat.readers.categories import MAX_PER_ARTICLE
 
 # Nearly all categories are far below this, and would make any model look calibrated.
 LEAST_ASSESSED = 0.1
@@ -99,16 +100,20 @@ class ModelSet:
             least = min(LEAST_ASSESSED, self.min_confidence or 1)
             is_candidate = (rounded(block) >= least) | highest(block, 1)
             given = self.given(model, block)
-            candidates = ranked(block, is_candidate, model.categories, self.max_categories)
+            candidates = ranked(block, is_candidate, model.categories, self._most)
         else:
             given = candidates = likeliest(block, model.categories, 1)
         return (Assessment(own.categories, *others) for own, others in zip(given, candidates, strict=True))
+
+    @property
+    def _most(self) -> int:
+        return min(self.max_categories or MAX_PER_ARTICLE, MAX_PER_ARTICLE)
 
     def given(self, model: PeriodModel, block: np.ndarray) -> list[Ranked]:
         """People's threshold takes the place of the learnt ones."""
         least = self.min_confidence
         is_given = rounded(block) >= least if least else model.gives(block)
-        return ranked(block, is_given, model.categories, self.max_categories if model.multi_label else 1)
+        return ranked(block, is_given, model.categories, self._most if model.multi_label else 1)
 
 
 def check_top(top: object) -> None:

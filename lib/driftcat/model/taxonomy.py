@@ -85,12 +85,9 @@ class Taxonomy:
 def respelt(names: Iterable[str], concepts: Sequence[Concept], categories: Collection[str]) -> dict[str, str]:
     """Each name as `Taxonomy.of` spells it, as when a person gave the display name and the store has codes."""
     index = _Index(concepts, categories)
-    return {
-        name: index.spelling(concept)
-        if index.found and name not in index.found and (concept := index.find(name))
-        else name
-        for name in names
-    }
+    # With no category in the tree, there is no form to follow.
+    meant = {name: index.find(name) if index.found and name not in index.found else None for name in names}
+    return {name: index.spelling(concept) if concept else name for name, concept in meant.items()}
 
 
 class _Index:
@@ -104,7 +101,7 @@ class _Index:
         keys = set(map(_key, written))
         self._order = sorted(self._forms, key=lambda form: -len(keys & self._forms[form].keys()))
         self.usual_form = self._order[0]
-        self.found = {name: concept for name in sorted(written) if (concept := self.find(name))}
+        self.found = {name: match for name in sorted(written) if (match := self.find(name))}
         self._spellings = {concept.code: name for name, concept in reversed(self.found.items())}
 
     def find(self, written: str) -> Concept | None:
@@ -113,8 +110,10 @@ class _Index:
         return next(iter(found.values())) if len(found) == 1 else None
 
     def spelling(self, concept: Concept) -> str:
-        usual = concept.forms.get(self.usual_form, "")
-        return self._spellings.get(concept.code) or (usual if self.find(usual) else concept.code)
+        """No two concepts get the same one, even if one's code is another's name, or the tree could have a cycle."""
+        options = (concept.forms.get(self.usual_form, ""), *concept.forms.values())
+        its_own = (text for text in options if (found := self.find(text)) and _key(found.code) == _key(concept.code))
+        return self._spellings.get(concept.code) or next(its_own, f"({concept.code})")
 
 
 def _key(written: str) -> str:

@@ -10,6 +10,8 @@ from driftcat.model.prediction import Prediction
 
 MAX_ARTICLES = 1_000
 MAX_BODY_BYTES = 4 << 20
+# Of categories in one answer, over all its articles.
+MAX_LISTED = 2_000_000
 
 # The readers' own rules decide what these may be, so that the service takes what `predict` takes.
 Scalar = Annotated[object, WithJsonSchema({"type": ["string", "number", "null"]})]

@@ -6,7 +6,7 @@ from driftcat.model.predictor import Model
 from driftcat.readers.dates import FileDates
 from driftcat.readers.rows import BadFile, BadRecord
 from driftcat.readers.values import is_blank, plain_text, without_surrogates
-from driftcat.serve.messages import Article, PredictRequest, Refusal
+from driftcat.serve.messages import MAX_LISTED, Article, PredictRequest, Refusal
 
 LONGEST_DATE = 100
 # The readers' own messages quote the value, and a caller may have put text there.
@@ -17,6 +17,8 @@ AMBIGUOUS_DATE = "It could be day-first or month-first. Write it like 2012-03-05
 def answer(model: Model, request: PredictRequest) -> dict[str, Any]:
     """The fields of a PredictResponse."""
     articles, newest = request.articles, model.periods[-1].last
+    if request.top and len(articles) * min(request.top, len(model.categories)) > MAX_LISTED:
+        raise Refusal(413, f"An answer may list {MAX_LISTED:,} categories. Send fewer articles at a time.", "top")
     ids, days = [_id(article, position) for position, article in enumerate(articles)], _days(model, articles)
     texts, titles = [article.text for article in articles], [article.title for article in articles]
     apply = model.explain if request.explain else model.predict

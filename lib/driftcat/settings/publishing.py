@@ -17,5 +17,5 @@ class PublishingSettings(Section):
     max_categories: PositiveInt | None = Field(
         default=None,
         description="The most categories that an article is given, not counting their ancestors in a taxonomy. "
-        "The likeliest are kept.",
+        "The likeliest are kept, and never more than 1,000.",
     )

@@ -9,10 +9,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.commands.label_next.picks import picked
+from driftcat.commands.label_next.writing import write_sheet
 from driftcat.errors import InputError
 from driftcat.model.model_set import check_top
 from driftcat.model.taxonomy import Taxonomy
-from driftcat.readers.categories import SHEET_SEPARATOR
 from driftcat.readers.inputs import read_inputs
 from driftcat.runtime.releases import from_arrow, to_arrow
 from driftcat.scoring.embeddings import with_embeddings
@@ -21,7 +21,6 @@ from driftcat.store.one_file import one_file
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.writers.output import FILE_SUFFIXES, check_output
-from driftcat.writers.sheets import write_sheet
 
 LABELS_PER_CATEGORY = 20
 MOST_ROWS, MOST_BY_DEFAULT = 10_000, 2_000
@@ -50,9 +49,7 @@ def write_label_sheet(snapshot: Snapshot, rows: int | None, output: str, scope: 
     _keep_filled_sheet(snapshot, output)
     sheet = _sheet(snapshot, rows, scope)
     with one_file(output, snapshot.store) as path:
-        write_sheet(
-            sheet, path, suffix, _offered(snapshot), snapshot.settings.read.category_separator or SHEET_SEPARATOR
-        )
+        write_sheet(sheet, path, suffix, _offered(snapshot), snapshot.settings.read)
     return len(sheet)
 
 
@@ -77,14 +74,12 @@ def _sheet(snapshot: Snapshot, rows: int | None, scope: SheetScope) -> pa.Table:
     articles = snapshot.table("articles").join(F.broadcast(places), "id")
     texts = to_arrow(articles.select("place", "id", "date", "year", shown("title"), shown("text"))).sort_by("place")
     columns = {name: texts[name] for name in ("id", "date", "title", "text")}
-    has_lists = snapshot.settings.categories.multi_label
-    blank = pa.nulls(len(picks), NAMES if has_lists else pa.string())
+    blank = pa.nulls(len(picks), NAMES if snapshot.settings.categories.multi_label else pa.string())
     # A suggestion would sway the person whose labels are to test it.
     suggestions = {"suggestion": blank} if scope.random else _suggestions(snapshot, articles, texts, scope.top)
     if "new_subject" in picks.column_names:
         # The right category may not exist yet.
-        is_usual = picks["new_subject"].is_null().to_numpy()
-        usual_rows = pa.array(np.arange(len(picks)), mask=~is_usual)
+        usual_rows = pa.array(np.arange(len(picks)), mask=picks["new_subject"].is_valid().to_numpy())
         suggestions = {name: column.take(usual_rows) for name, column in suggestions.items()}
     return pa.table(
         columns | suggestions | {name: picks[name] for name in picks.column_names[1:]} | {"category": blank}

@@ -7,17 +7,29 @@ from pathlib import Path
 import orjson
 import pyarrow as pa
 
+from driftcat.errors import SettingsError
+from driftcat.readers.categories import SHEET_SEPARATOR
+from driftcat.settings.reading import ReadSettings
 from driftcat.writers.formats import WRITERS, DropDown, write_workbook
 
 
-def write_sheet(sheet: pa.Table, path: Path, suffix: str, offered: Sequence[str], separator: str) -> None:
-    """A workbook has a drop-down of the `offered` categories. In a cell, `separator` parts a list's items."""
+def write_sheet(sheet: pa.Table, path: Path, suffix: str, offered: Sequence[str], settings: ReadSettings) -> None:
+    """A workbook has a drop-down of the `offered` categories. Lists are written as `settings` would read them."""
+    separator = settings.category_separator or SHEET_SEPARATOR
+    reads_lists = settings.category_separator or settings.split_categories
     takes_lists = pa.types.is_list(sheet["category"].type)
     if suffix != ".jsonl":
+        if takes_lists and not reads_lists:
+            raise SettingsError(
+                "With read.split_categories=false, a cell could not hold several categories. "
+                "Write the sheet as .jsonl, or give the store a read.category_separator with `reindex`."
+            )
         sheet = pa.table({name: _cells(sheet[name], separator) for name in sheet.column_names})
     if suffix == ".xlsx":
         hint = f"Choose one, or type several with {separator} between them." if takes_lists else None
-        drop_down = DropDown([_joined([name], separator) for name in offered], hint)
+        drop_down = (
+            DropDown([_joined([name], separator) for name in offered], hint) if reads_lists else DropDown(offered)
+        )
         write_workbook(sheet.schema, sheet.to_batches(), path, {"category": drop_down})
     else:
         WRITERS[suffix](sheet.schema, sheet.to_batches(), path)
