@@ -42,3 +42,12 @@ def test_a_flood_of_labels_in_a_large_taxonomy_leaves_room_for_rare_categories_a
     assert shares[None, 2025] * 50_000 == pytest.approx(10_000)
     assert shares["c0", 2020] * 40 == pytest.approx(20)
     assert shares["big", 2020] * 2_000_000 == pytest.approx(100_000 - 10_000 - 2_001 * 20)
+
+
+@pytest.mark.parametrize(("labels", "between"), [(0, {2022, 2023, 2024}), (5_000, set())])
+def test_a_refit_of_an_unlabelled_year_samples_the_unlabelled_years_that_lead_up_to_it(labels, between):
+    articles = [ArticleGroup(year, 1, 20_000, 20_000) for year in range(2020, 2026)]
+    counts = ArchiveCounts(articles, [LabelGroup(2021, 1, 20_000, "a", "a"), LabelGroup(2025, 1, labels + 1, "a", "a")])
+    shares = sample_shares(counts, [Period(2025, 2025)], LimitSettings())
+    assert {year for category, year in shares if category is None} == between | {2025}
+    assert sum(shares[None, year] * 20_000 for year in between) == pytest.approx(10_000 * bool(between))

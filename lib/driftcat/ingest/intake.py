@@ -170,6 +170,14 @@ def _report(working: Transaction, sources: dict[str, Source]) -> None:
     working.run.counts["null_words"] = sum(source.warnings.total() for source in taken.values())
     for message in warning_messages(sources):
         working.warn(message)
+    if several := sum(source.well_formed_rejects for source in taken.values()):
+        options = "--set read.category_separator=..., if they share a cell"
+        if not working.settings.categories.multi_label:
+            options = f"--full --set categories.multi_label=true, and with {options}"
+        working.warn(
+            f"{several:,} records were rejected because they seem to have several categories. "
+            f"To take them in, run this again with {options}."
+        )
     if derived := sum(source.derived_ids for source in taken.values()):
         working.warn(f"{derived:,} articles have no id, so one was derived from each. They cannot be corrected by id.")
     if undone := [f"{source.passed_over:,} in {path}" for path, source in taken.items() if source.passed_over]:

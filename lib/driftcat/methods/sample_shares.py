@@ -10,6 +10,8 @@ from driftcat.settings.job import LimitSettings
 HALVING_YEARS = 10
 # The share of the labelled rows that is set aside, evenly, to keep rare categories.
 RARE_RESERVE = 0.1
+# A year with a smaller share of labels than this may have none that are representative.
+SCARCELY_LABELLED = 0.05
 # In a large taxonomy the reserve grows to give each category this many rows, up to this share.
 RARE_ROWS, MOST_RESERVED = 20, 0.5
 # However many labels there are, unlabelled articles may take this share of `limits.sample_terms`.
@@ -28,6 +30,8 @@ def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: Lim
     pools = [
         {year: size for year, size in unlabelled.items() if period.first <= year <= period.last} for period in periods
     ]
+    if between := _years_between(archive, periods):
+        pools.append({year: unlabelled[year] for year in between})
     labelled_rows = min(limits.labelled_rows, archive.labels.total())
     pool_rows = [min(limits.unlabelled_rows_per_period, sum(pool.values())) for pool in pools]
     most_rows, unlabelled_rows = limits.sample_terms / max(1, archive.mean_terms()), max(1, sum(pool_rows))
@@ -45,6 +49,18 @@ def sample_shares(archive: ArchiveCounts, periods: Sequence[Period], limits: Lim
     for category, year in cells:
         shares[category, year] = max(by_year.get(year, 1), reserve / len(category_sizes) / category_sizes[category])
     return shares
+
+
+def _years_between(archive: ArchiveCounts, periods: Sequence[Period]) -> list[int]:
+    """The scarcely labelled years that lead up to such a period. Its model adapts through them, fitted or not."""
+    between: list[int] = []
+    leads_up = False
+    for year in sorted(archive.articles, reverse=True):
+        is_fitted = any(period.first <= year <= period.last for period in periods)
+        leads_up = (leads_up or is_fitted) and archive.labels[year] < SCARCELY_LABELLED * archive.articles[year]
+        if leads_up and not is_fitted:
+            between.append(year)
+    return between
 
 
 def _year_shares(labels: Mapping[int, int], target: int, budget: float) -> dict[int, float]:
