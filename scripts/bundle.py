@@ -141,7 +141,7 @@ def drop_commands(environment: Path) -> None:
 
 
 def drop_unused_files(environment: Path) -> None:
-    """A node takes time over each file that it unpacks, and half of them are libraries' own tests and C headers."""
+    """A node takes time over each file that it unpacks, and a fifth of them are libraries' own tests and C headers."""
     [packages] = {path.resolve() for path in environment.glob("lib/python*/site-packages")}
     tests = [folder for name in WITH_TESTS for folder in (packages / name).rglob("tests")]
     for folder in [*tests, environment / "include", packages / "pyarrow" / "include"]:
