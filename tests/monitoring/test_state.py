@@ -43,6 +43,11 @@ def test_what_counts_as_a_jump(change, jumps):
     assert (last.jumps, [found.jumps for found in earlier]) == (jumps, [[]] * 6)
 
 
+def test_months_before_a_long_gap_are_no_baseline():
+    long_ago = [[row | {"month": f"2011-{n:02}"} for row in month(n)] for n in range(1, 7)]
+    assert not recent_months(tally_of(*long_ago, month(7, sport=0.6)))[-1].jumps
+
+
 def test_chance_flags_no_small_month():
     shares = np.random.default_rng(0).binomial(60, 0.2, (20, 12)) / 60
     years = (tally_of(*(month(n + 1, 60, share) for n, share in enumerate(year))) for year in shares)

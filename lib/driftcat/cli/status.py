@@ -12,6 +12,7 @@ from driftcat.monitoring.months import LATEST_MONTHS, Jump
 from driftcat.monitoring.new_subjects import ADVICE, is_subject_warning
 from driftcat.quality.intervals import from_fields
 
+JUMPS_SHOWN = 5
 SHOWN_ABOVE = ("method", "categories.multi_label")
 CALIBRATION_NOTES = {
     "other years": "too few labels of its own to calibrate on: confidence is an estimate from other years",
@@ -58,7 +59,9 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         yield f"\nNew subjects. {ADVICE}"
         yield from (f"  {subject['description']}" for subject in facts["new_subjects"])
     if jumps := [
-        (month["month"], Jump(**jump)) for month in facts["months"][-LATEST_MONTHS:] for jump in month["jumps"]
+        (month["month"], Jump(**jump))
+        for month in facts["months"][-LATEST_MONTHS:]
+        for jump in month["jumps"][:JUMPS_SHOWN]
     ]:
         yield "\nJumps in the latest months"
         yield from (f"  {month}: {jump.describe(facts['branches'].get(jump.category))}." for month, jump in jumps)

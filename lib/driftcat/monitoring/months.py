@@ -11,7 +11,7 @@ from driftcat.monitoring.tally import CONFIDENCE_UNIT, MOST_CATEGORIES, Counts, 
 MONTHS_SHOWN = 12
 # Jumps in these are still news. The newest month may have only begun.
 LATEST_MONTHS = 2
-# A month is compared with at most this many before it, and at least the second number.
+# A month is compared with at most this many of the year before it, and at least the second number.
 BASELINE_MONTHS, FEWEST_BASELINE_MONTHS = 6, 2
 FEWEST_ARTICLES = 50
 STANDARD_ERRORS = 4
@@ -56,11 +56,12 @@ class _Reading(NamedTuple):
 def recent_months(tally: Tally) -> list[Month]:
     """The oldest first."""
     months = tally.months()
-    names, counts = list(months), list(months.values())
-    return [
-        _month(names[at], counts[at], counts[max(0, at - BASELINE_MONTHS) : at])
-        for at in range(len(names))[-MONTHS_SHOWN:]
-    ]
+
+    def baseline(month: str) -> list[Counts]:
+        a_year_before = f"{int(month[:4]) - 1:04}{month[4:]}"
+        return [counts for other, counts in months.items() if a_year_before <= other < month][-BASELINE_MONTHS:]
+
+    return [_month(month, months[month], baseline(month)) for month in list(months)[-MONTHS_SHOWN:]]
 
 
 def _month(name: str, counts: Counts, earlier: Sequence[Counts]) -> Month:

@@ -41,7 +41,7 @@ def verdict(facts: DriftFacts, newest: Quality) -> str:
         ends = newest.estimate_range
         sentences.append(
             f"{'It' if f else model} expects {'its likeliest category ' * facts.multi_label}to be right "
-            f"{newest.estimate:.0%} of the time{f', and from {ends.low:.0%} to {ends.high:.0%}' if ends else ''}: "
+            f"{newest.estimate:.0%} of the time{f' (between {ends.low:.0%} and {ends.high:.0%})' if ends else ''}: "
             f"an estimate made without labels{', which allows for the new subjects' * bool(facts.subjects)}."
         )
     return " ".join(sentences) or f"{model} has not been measured."

@@ -18,6 +18,8 @@ from driftcat.report.drift_facts import STEPS, DriftFacts
 # Fewer held-out labels than these say little.
 ENOUGH_LABELS = 30
 ENOUGH_PER_CATEGORY = 3
+# These measure a model as a whole, however many categories it has.
+ALWAYS_ENOUGH = 300
 # A year with this many times those articles is shown by itself, however few its labels.
 STANDS_ALONE = 10
 
@@ -86,7 +88,7 @@ def evidence_for(model: Quality, models: list[Quality]) -> list[Quality]:
 
 
 def _enough_labels(held_out: HeldOut) -> int:
-    return max(ENOUGH_LABELS, ENOUGH_PER_CATEGORY * len(held_out.categories))
+    return min(max(ENOUGH_LABELS, ENOUGH_PER_CATEGORY * len(held_out.categories)), ALWAYS_ENOUGH)
 
 
 def _stretches(articles: pd.Series, years: list[int], held_out: HeldOut) -> list[list[int]]:

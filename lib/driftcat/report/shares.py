@@ -9,6 +9,8 @@ from driftcat.report.drift_facts import DriftFacts
 from driftcat.report.quality import Quality
 
 MOST_BY_MONTH = 20
+# A smaller category stays pale in every month.
+LEAST_PEAK = 0.05
 MOST_BRANCHES = 200
 
 
@@ -39,7 +41,7 @@ def shares_by_month(facts: DriftFacts) -> dict[str, list[MonthCell]]:
     rows = {}
     for name in dict.fromkeys(largest + [category for _, category in reversed(jumped)][:MOST_BY_MONTH]):
         shares = {month.month: month.shares.get(name, 0) for month in facts.months}
-        peak = max(shares.values()) or 1
+        peak = max(*shares.values(), LEAST_PEAK)
         rows[name] = [MonthCell(share, share / peak, (month, name) in jumped) for month, share in shares.items()]
     return rows
 
