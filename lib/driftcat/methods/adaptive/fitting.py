@@ -34,7 +34,7 @@ USUAL_WEIGHTS = {"svm": 3.0, "chi-square": 0.4, "encoder": 0.2, "boosted": 0.0, 
 SURE = 0.8
 # Self-labelling raises confidence more than accuracy. These parts of the rise on the articles that it labelled are
 # taken back from new articles, and from those themselves. A period with labels measures the first, and takes back all.
-NEW_SHIFT, SELF_LABELLED_SHIFT = 1 / 3, 3 / 4
+NEW_SHIFT, SELF_LABELLED_SHIFT = 0.15, 0.75
 # Other years are suspected of contradicting a period if they alone reach under this part of its held-out accuracy.
 SUSPECT = 0.75
 _NO_ROWS = np.zeros(0, np.int64)
