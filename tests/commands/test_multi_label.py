@@ -55,6 +55,7 @@ def test_a_store_is_converted_as_its_reject_says_and_then_renamed_removed_from_a
     before, rows = contents(store), [article | {"id": f"list-{i}"} for i, article in enumerate(SEVERAL[:30])]
     run = night(store, "lists", rows + new_articles(1))
     assert run.counts["rejected"] == 30
+    assert "30 records were rejected because they seem to have several categories" in run.warnings[0]
     assert "--full --set categories.multi_label=true" in by_id(store, "rejects", "reason")["list-0"]
     feed, convert = store.parent / "feed", ("--set", "categories.multi_label=true")
     assert "--full" in driftcat("reindex", feed, "--store", store, *convert, exits=2).output

@@ -23,4 +23,5 @@ def test_a_run_reports_what_the_readers_met_and_settles_their_doubts_by_the_stor
     assert articles["kept"] == ("<p>Caf&eacute; R&amp;D</p>", "\tcafé r&d")
     assert {"never", "two"} <= {row["id"] for row in published(store).rows("rejects")}
     assert "read.real_values=NA" in output
+    assert "1 records were rejected because they seem to have several categories" in output
     assert published(store).run.counts["null_words"] == 2

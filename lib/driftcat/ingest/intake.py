@@ -170,7 +170,7 @@ def _report(working: Transaction, sources: dict[str, Source]) -> None:
     working.run.counts["null_words"] = sum(source.warnings.total() for source in taken.values())
     for message in warning_messages(sources):
         working.warn(message)
-    if several := sum(source.well_formed_rejects for source in taken.values()):
+    if several := sum(source.rejected_lists for source in taken.values()):
         options = "--set read.category_separator=..., if they share a cell"
         if not working.settings.categories.multi_label:
             options = f"--full --set categories.multi_label=true, and with {options}"

@@ -8,17 +8,13 @@ from pyspark.sql import functions as F
 from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import first_among, from_sources, is_kind, rejected_where, unwanted_where
 from driftcat.ingest.sources import Source, written_labels
-from driftcat.readers.categories import MAX_CATEGORIES, category_key, too_many_categories
+from driftcat.readers.categories import MAX_CATEGORIES, SEVERAL_CATEGORIES, category_key, too_many_categories
 from driftcat.readers.records import Kind
 from driftcat.settings.job import CategorySettings
 from driftcat.store.categories import category_map
 from driftcat.store.writing.transaction import Transaction
 
 NO_SUCH_ARTICLE = "It has a category but no text, and no stored article has its id."
-SEVERAL_CATEGORIES = (
-    "It has several categories, and in this store an article has one. Keep one, or convert the store with "
-    "`driftcat reindex FILES --full --set categories.multi_label=true`, which reads this record again."
-)
 # A column is no category if most of its values are new and occur once, and there are enough of them to tell.
 ONE_OFF_SHARE = 0.8
 FEWEST_ONE_OFFS = 10

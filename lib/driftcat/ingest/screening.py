@@ -6,13 +6,16 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.errors import InputError
-from driftcat.ingest.sources import RecordGroup, Source, record_counts, set_aside_messages, sources_of, warning_messages
+from driftcat.ingest.sources import (
+    ABOUT_LISTS,
+    RecordGroup,
+    Source,
+    sources_of,
+)
 from driftcat.readers.categories import MAX_CATEGORIES, too_many_categories
 from driftcat.readers.records import Kind
 from driftcat.runtime.releases import to_arrow
 from driftcat.store.categories import translated_list
-
-__all__ = ["Source", "record_counts", "set_aside_messages", "warning_messages"]
 
 # More groups than this are collected only once the categories among them have been counted.
 UNCOUNTED_GROUPS = 100_000
@@ -69,6 +72,7 @@ def screen(records: DataFrame) -> dict[str, Source]:
         F.count_if(is_first & F.col("id_is_derived")).alias("derived_ids"),
         F.count_if(is_first & F.isnotnull("other_id")).alias("other_ids"),
         F.count_if(is_first & F.col("is_well_formed")).alias("well_formed"),
+        F.count_if(is_first & F.col("reason").isin(*ABOUT_LISTS)).alias("rejected_lists"),
         F.sum("null_words").alias("null_words"),
     )
     rows = to_arrow(groups.limit(UNCOUNTED_GROUPS + 1))

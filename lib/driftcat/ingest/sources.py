@@ -8,10 +8,12 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from driftcat.errors import named
+from driftcat.readers.categories import SEEMS_SEVERAL, SEVERAL_CATEGORIES
 from driftcat.readers.records import CLEAR_LABEL, Kind
 
 # The kind of a record that is passed over, since a rollback undid it.
 UNDONE = "undone"
+ABOUT_LISTS = (SEEMS_SEVERAL, SEVERAL_CATEGORIES)
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Source:
     other_ids: int = 0
     # Rejects that were read rightly, such as an article with two categories.
     well_formed_rejects: int = 0
+    rejected_lists: int = 0
     # Each with the number of null words that it is about.
     warnings: Counter[str] = field(default_factory=Counter)
     # A reason to set it aside that its own records do not show.
@@ -75,6 +78,7 @@ class RecordGroup(NamedTuple):
     derived_ids: int
     other_ids: int
     well_formed: int
+    rejected_lists: int
     null_words: int
 
 
@@ -88,6 +92,7 @@ def sources_of(groups: Iterable[RecordGroup]) -> dict[str, Source]:
         source.kinds[group.kind] += group.records
         source.other_ids += group.other_ids
         source.well_formed_rejects += group.well_formed
+        source.rejected_lists += group.rejected_lists
         source.reasons.setdefault(group.kind, group.reason)
         if group.kind == Kind.ARTICLE and group.year is not None:
             source.years.add(group.year)
@@ -109,7 +114,10 @@ def _one_by_one(records: pa.Table) -> Iterator[RecordGroup]:
         counts = (1, len(labels) > 1, record["id_is_derived"], bool(record["other_id"]), record["is_well_formed"])
         for place, label in enumerate(labels):
             alike = (record["source"], record["kind"], record["year"], label, warning)
-            own = [int(count or 0) * (place == 0) for count in (*counts, record["null_words"])]
+            own = [
+                int(count or 0) * (place == 0)
+                for count in (*counts, record["reason"] in ABOUT_LISTS, record["null_words"])
+            ]
             yield RecordGroup._make((*alike, 1, record["position"], record["reason"], *own))
 
 

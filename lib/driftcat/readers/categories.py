@@ -19,6 +19,10 @@ MAX_CATEGORIES, MAX_PER_ARTICLE = 20_000, 1_000
 # These are no category even in a format that has a null of its own.
 NO_CATEGORY = ("", "#N/A", "\\N")
 SHEET_SEPARATOR = ";"
+SEVERAL_CATEGORIES = (
+    "It has several categories, and in this store an article has one. Keep one, or convert the store with "
+    "`driftcat reindex FILES --full --set categories.multi_label=true`, which reads this record again."
+)
 SEEMS_SEVERAL = (
     "its category seems to hold several; name what parts them with read.category_separator, "
     "or if that is a single name, set read.split_categories=false"
