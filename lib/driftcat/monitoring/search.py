@@ -23,8 +23,8 @@ MOST_TERMS, FEWEST_HOLDERS = 8_000, 4
 LEAST_SHARE, LEAST_LATEST_SHARE = 0.03, 0.1
 LATEST, FEWEST_LATEST = 0.1, 200
 FEWEST_MEMBERS, MOST_SUBJECTS = 40, 10
-# One story of a few in a hundred is ordinary news, so all subjects together must hold this much.
-LEAST_TOTAL_SHARE = 0.05
+# One story of a few in a hundred is ordinary news, so all subjects together must hold this share and number.
+LEAST_TOTAL_SHARE, FEWEST_IN_TOTAL = 0.05, 75
 # A smaller topic, or a later search's subject, is the same subject when they share this part of their articles.
 OVERLAP = 0.5
 # So are two topics whose term weights have this cosine.
@@ -123,7 +123,8 @@ def _large(groups: list[list[Topic]], vectors: sparse.csr_array, dates: np.ndarr
         sizes = np.maximum(shares / LEAST_SHARE, latest_shares / LEAST_LATEST_SHARE)
         sizes = np.minimum(sizes, is_member.sum(axis=1) / FEWEST_MEMBERS)
         if sizes.min() >= 1 and len(kept) <= MOST_SUBJECTS:
-            is_notable = shares.sum() >= LEAST_TOTAL_SHARE or latest_shares.sum() >= LEAST_LATEST_SHARE
+            least_total = max(LEAST_TOTAL_SHARE * len(dates), FEWEST_IN_TOTAL)
+            is_notable = is_member.sum() >= least_total or latest_shares.sum() >= LEAST_LATEST_SHARE
             return [groups[kept[at]] for at in np.argsort(-shares, kind="stable")] if is_notable else []
         del kept[sizes.argmin()]
     return []
