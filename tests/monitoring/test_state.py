@@ -48,6 +48,11 @@ def test_months_before_a_long_gap_are_no_baseline():
     assert not recent_months(tally_of(*long_ago, month(7, sport=0.6)))[-1].jumps
 
 
+def test_a_few_articles_dated_in_the_future_are_not_the_latest_months():
+    months = recent_months(tally_of(month(1), month(3), month(4, 2), month(9, 1), month(10, 1)))
+    assert [found.month for found in months] == ["2024-01", "2024-03", "2024-04"]
+
+
 def test_chance_flags_no_small_month():
     shares = np.random.default_rng(0).binomial(60, 0.2, (20, 12)) / 60
     years = (tally_of(*(month(n + 1, 60, share) for n, share in enumerate(year))) for year in shares)

@@ -61,7 +61,17 @@ def recent_months(tally: Tally) -> list[Month]:
         a_year_before = f"{int(month[:4]) - 1:04}{month[4:]}"
         return [counts for other, counts in months.items() if a_year_before <= other < month][-BASELINE_MONTHS:]
 
-    return [_month(month, months[month], baseline(month)) for month in list(months)[-MONTHS_SHOWN:]]
+    return [_month(month, months[month], baseline(month)) for month in _without_strays(months)[-MONTHS_SHOWN:]]
+
+
+def _without_strays(months: dict[str, Counts]) -> list[str]:
+    """Mistyped dates leave a few articles in the future. So thin months count only up to the first gap among them."""
+    if not (names := list(months)):
+        return []
+    enough = min(FEWEST_ARTICLES, max(counts.articles for counts in months.values()) / 4)
+    last = max(at for at, name in enumerate(names) if months[name].articles >= enough)
+    numbers = [12 * int(name[:4]) + int(name[5:]) for name in names]
+    return [name for at, name in enumerate(names) if numbers[at] - numbers[last] <= at - last]
 
 
 def _month(name: str, counts: Counts, earlier: Sequence[Counts]) -> Month:

@@ -82,7 +82,7 @@ def first_of_subjects(snapshot: Snapshot, candidates: DataFrame, rows: int) -> p
     each = min(ROWS_PER_SUBJECT, max(ENOUGH_LABELS, room // len(numbers)))
     rank = F.row_number().over(Window.partitionBy("subject").orderBy("draw", "id"))
     ranked = subject_articles(snapshot).join(candidates, "id").withColumn("rank", rank)
-    size_rank = F.array_position(F.array(*map(F.lit, numbers)), F.col("subject"))
+    size_rank = F.call_function("array_position", F.array(*map(F.lit, numbers)), F.col("subject"))
     return to_arrow(ranked.where(F.col("rank") <= each).orderBy(size_rank, "rank").limit(room).select("id", "terms"))
 
 
