@@ -114,7 +114,7 @@ def test_the_store_equals_local_modes(nights, files, spark):
     local = ("--store", nights.folder / "local")
     dictionary = ("--set", f"text.user_dictionary={nights.dictionary}")
     driftcat("reindex", files / "archive.jsonl", *local, *TWO_PERIODS, *dictionary)
-    driftcat("reindex", nights.folder / "night.jsonl", *local)
+    driftcat("reindex", nights.folder / "night.jsonl", *local, "--config", PROJECT / "conf" / "cluster.toml")
     assert contents(nights.store) == contents(local[1])
 
 
