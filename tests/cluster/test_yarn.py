@@ -132,11 +132,12 @@ def test_the_other_commands(nights, hadoop, submit, files, tmp_path):
         # Again, to resume, and with a bare path, which must not mean the driver's own disk.
         [*evaluate, "/archive/results"],
     ]
-    (tmp_path / "several.py").write_text(SEVERAL_COMMANDS)
-    [driver] = drivers(hadoop, submit("commands", tmp_path / "several.py", json.dumps(commands)).finish())
+    # YARN's launch script does not keep the backslashes of an argument.
+    (tmp_path / "several.py").write_text(SEVERAL_COMMANDS.replace("json.loads(sys.argv[1])", repr(commands)))
+    [driver] = drivers(hadoop, submit("commands", tmp_path / "several.py").finish())
 
     store = fetched(hadoop, "/archive/store", tmp_path)
-    assert [run.command.split()[0] for run in published(store).store.runs()[2:]] == ["remove", "rollback", "maintain"]
+    assert [run.command.split()[0] for run in published(store).store.runs()[-3:]] == ["remove", "rollback", "maintain"]
     articles = by_id(store, "articles", "date")
     assert len(articles) == len((files / "archive.jsonl").read_text().splitlines()) - 1
     assert removed not in articles

@@ -67,7 +67,7 @@ def test_a_run_that_remembered_only_a_path_goes_on_reading_it(original, tmp_path
 
 
 def test_a_night_needs_no_file_that_an_earlier_night_named(store, tmp_path):
-    (tree := tmp_path / "tree.csv").write_text("category,parent\nsports,leisure\n")
+    (tree := tmp_path / "tree.csv").write_text("category,parent\nleisure,\nsports,leisure\n")
     night(store, "one", [], "--set", f"categories.taxonomy={tree}")
     tree.unlink()
     assert night(store, "two", []).settings["categories"]["taxonomy"] == str(tree)
