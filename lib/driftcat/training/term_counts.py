@@ -19,6 +19,9 @@ from driftcat.store.categories import stored_map, translated
 from driftcat.store.schemas import SCHEMAS
 from driftcat.store.snapshot import Snapshot
 
+# Articles with dozens of categories give that many times more counts than they have terms.
+COUNTS_PER_BATCH = 500_000
+
 
 def count_terms(articles: DataFrame, labels: DataFrame) -> DataFrame:
     """Counts for the articles that have `categories` in `labels`, summed only within each batch."""
@@ -76,11 +79,14 @@ def _count_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch
         documents = Documents.from_tokens(batch["tokens"])
         counts = TermCounts.of(documents, members_of(batch["categories"], names), batch["year"].to_numpy())
         entries = counts.matrix.tocoo()
-        yield pa.record_batch(
-            {
-                "term": counts.terms.cast(pa.string()).take(entries.col),
-                "category": names.take(counts.categories[entries.row]),
-                "year": counts.years[entries.row].astype(np.int32),
-                "documents": entries.data.astype(np.int64),
-            }
-        )
+        terms = counts.terms.cast(pa.string())
+        for first in range(0, entries.nnz, COUNTS_PER_BATCH):
+            part = slice(first, first + COUNTS_PER_BATCH)
+            yield pa.record_batch(
+                {
+                    "term": terms.take(entries.col[part]),
+                    "category": names.take(counts.categories[entries.row[part]]),
+                    "year": counts.years[entries.row[part]].astype(np.int32),
+                    "documents": entries.data[part].astype(np.int64),
+                }
+            )
