@@ -17,6 +17,11 @@ def in_batches(batches: Collection[Batch]) -> Column:
     return F.concat_ws(" ", "run", "source").isin([f"{run} {source}" for run, source in batches])
 
 
+def _position_of(name: Column) -> Column:
+    """In `mapped`, from 1. PySpark 3.5's own array_position takes only a literal."""
+    return F.call_function("array_position", "mapped", name)
+
+
 def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     settings = snapshot.settings
     sampled_terms = F.least("length", F.lit(settings.limits.terms_per_article))
@@ -42,8 +47,8 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
 def _one_row_a_label(snapshot: Snapshot) -> DataFrame:
     """Under the category map an article may have a category twice, or lose its first."""
     labels = snapshot.table("labels").withColumn("mapped", F.transform("categories", translation(stored_map(snapshot))))
-    labels = labels.withColumn("first", F.array_position("mapped", F.get(F.filter("mapped", F.isnotnull), 0)) - 1)
+    labels = labels.withColumn("first", _position_of(F.get(F.filter("mapped", F.isnotnull), 0)) - 1)
     rows = labels.select("*", F.posexplode_outer("categories").alias("place", "label"))
     place = F.coalesce("place", F.lit(0))
-    is_repeat = F.coalesce(F.array_position("mapped", F.get("mapped", place)) <= place, F.lit(False))
+    is_repeat = F.coalesce(_position_of(F.get("mapped", place)) <= place, F.lit(False))
     return rows.withColumns({"is_repeat": is_repeat, "is_further": place != F.coalesce("first", F.lit(0))})
