@@ -10,7 +10,7 @@ from driftcat.model.coverage import LEAST_FACTOR, Coverage
 
 # The part of a period's articles that lose confidence for their coverage. Its own labels already speak for most.
 DISCOUNTED = {"period": 0.05, "other years": 0.5, "nothing": 0.5}
-# Confidence goes this part of the way down to the rate at which the earlier and the later labels agree.
+# Confidence goes this part of the way down to the rate at which the earlier and the later labels agree with it.
 AGREEMENT_WEIGHT = 0.45
 PRIOR_ARTICLES = 40
 # What a range allows for, beside sampling error: with labels in the period, and below and above without them.
@@ -46,12 +46,11 @@ def agreement_ceilings(probabilities: np.ndarray, halves: Sequence[np.ndarray]) 
     """
     answers, confidence, categories = probabilities.argmax(axis=1), probabilities.max(axis=1), probabilities.shape[1]
     sizes = np.bincount(answers, minlength=categories)
+    pooled = sizes + PRIOR_ARTICLES
 
     def by_category(values: np.ndarray) -> np.ndarray:
         """Half the category's mean and half everyone's, or more of that if the category is small."""
-        return (np.bincount(answers, values, categories) + (sizes + PRIOR_ARTICLES) * values.mean()) / (
-            2 * sizes + PRIOR_ARTICLES
-        )
+        return (np.bincount(answers, values, categories) + pooled * values.mean()) / (sizes + pooled)
 
     excess = by_category(confidence - np.all(np.equal(halves, answers), axis=0))
     lead = np.maximum(by_category(confidence - 1 / categories), 1e-9)

@@ -134,12 +134,7 @@ class _Fitting:
         """Each fold labels for itself, so no held-out label reaches its own validation through a guess."""
         target, confidence = self.target, self._unlabelled_probabilities().max(axis=1).mean()
         if len(target.between):
-            learner = self._learner(np.flatnonzero(target.biased))
-            self.between, self.guesses = walk_between(
-                learner, self.shared.features, self.experts, self.blend, self.guesses
-            )
-            # Guesses that were learnt from guesses can swell a category, so they move the shares only halfway.
-            self.shares = self.shares.midway_to(self._estimate_shares())
+            self._walk_between()
         teacher = self._teacher()
         self_trained = self._self_label(_NO_ROWS, self.guesses, teacher)
         self.blend = with_self_trained(self.blend, self_trained)
@@ -167,9 +162,8 @@ class _Fitting:
         target, shared = self.target, self.shared
         self.coverage = fit_coverage(target, shared.features.terms, shared.known_shares, len(shared.vectoriser.terms))
         if target.validated_on == "other years" and len(self.unlabelled) >= FEWEST_UNLABELLED:
-            halves = [
-                self._learner(half).svm().scores(self.unlabelled.terms).argmax(axis=1) for half in target.halves()
-            ]
+            svms = (self._learner(half).svm() for half in target.halves())
+            halves = [svm.scores(self.unlabelled.terms).argmax(axis=1) for svm in svms]
             ceilings = agreement_ceilings(self._unlabelled_probabilities(), halves)
             self.calibration = replace(self.calibration, ceilings=ceilings)
 
@@ -214,6 +208,12 @@ class _Fitting:
         if self.target.suits_em or not self._follows_unlabelled:
             return np.log(self.shares.of_period)
         return offsets_for(self._unlabelled_evidence(), self.shares.of_unlabelled)
+
+    def _walk_between(self) -> None:
+        learner, features = self._learner(np.flatnonzero(self.target.biased)), self.shared.features
+        self.between, self.guesses = walk_between(learner, features, self.experts, self.blend, self.guesses)
+        # Guesses that were learnt from guesses can swell a category, so they move the shares only halfway.
+        self.shares = self.shares.midway_to(self._estimate_shares())
 
     def _teacher(self) -> Blend:
         if self.topics is None:
