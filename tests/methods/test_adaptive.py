@@ -283,3 +283,14 @@ def test_the_encoder_has_weight_only_if_the_labels_show_that_it_helps(signal, ea
     model = fit(replace(training, documents=documents)).model
     assert model.embedding_scorer.weights.any() == earns
     assert np.array_equal(model.scorer.weights, fit(training).model.scorer.weights) != earns
+
+
+def test_without_labels_the_encoder_keeps_a_weight_although_the_terms_settle_the_backtest():
+    made = [(year, i % 3, f"\tw{year}c{i % 3} n{year}x{i // 3}") for year in (OLD, NEW) for i in range(120)]
+    training = training_set(made[:120] + hidden(made[120:]))
+    meanings = np.array(made)[np.random.default_rng(0).permutation(len(made)), 1].astype(int)
+    vectors = (np.random.default_rng(0).normal(0, 10, (len(made), 3)) + 60 * np.eye(3)[meanings]).astype(np.int8)
+    documents, new = replace(training.documents, embeddings=vectors), training.years == NEW
+    guesses, confidence = fit(replace(training, documents=documents)).model.classify(documents.take(new))
+    assert guesses.tolist() == meanings[new].tolist()
+    assert confidence.min() > 0.4

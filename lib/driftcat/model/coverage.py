@@ -27,5 +27,5 @@ class Coverage:
 
     def factors(self, vectors: sparse.csr_array, known_shares: np.ndarray) -> np.ndarray:
         """The part of its lead over a blind guess that each article's answer keeps."""
-        relative = np.minimum(self.of_articles(vectors, known_shares) / max(self.usual, 1e-9), 1)
+        relative = np.minimum((self.of_articles(vectors, known_shares) + 1e-9) / (self.usual + 1e-9), 1)
         return np.maximum(np.sqrt(relative), LEAST_FACTOR)

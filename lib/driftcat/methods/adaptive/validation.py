@@ -10,7 +10,7 @@ from driftcat.learners.calibration import Calibration
 from driftcat.learners.priors import shares_of
 from driftcat.methods.adaptive.target import Target
 
-# The encoder counts only if it makes the held-out labels likelier by this many standard errors.
+# The encoder counts only if it makes a period's own held-out labels likelier by this many standard errors.
 ENCODER_EVIDENCE = 2.0
 
 
@@ -41,7 +41,8 @@ class Validation:
         scores, answers = self.scores, self.answers
         blend = Blend.fit(scores, answers, defaults)
         of_terms = {name: weight for name, weight in defaults.items() if not name.endswith("encoder")}
-        if len(of_terms) == len(defaults):
+        # A backtest lacks the period's new words, which are what the encoder is for.
+        if len(of_terms) == len(defaults) or self.target.validated_on != "period":
             return blend
         without = Blend.fit(scores, answers, of_terms)
         gains = self._log_likelihoods(blend) - self._log_likelihoods(without)
