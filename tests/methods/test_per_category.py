@@ -115,6 +115,12 @@ def test_answers_survive_saving_and_do_not_depend_on_the_batch(fitted, monkeypat
     assert restored.given(Documents.from_tokens(["\tunheard", "\t"])).nnz == 0
 
 
+def test_one_known_word_in_a_foreign_article_gives_little_confidence(fitted):
+    foreign = " ".join(f"foreign{n}" for n in range(40))
+    _, (alone, among_foreign) = fitted.model.classify(Documents.from_tokens(["\tc3w12", f"\tc3w12 {foreign}"]))
+    assert among_foreign < 0.3 < 0.9 < alone
+
+
 def test_a_categorys_own_words_explain_it(fitted):
     (best, weight), *_ = fitted.model.contributions(Documents.from_tokens(["\tc-1w9 c3w12 c5w12"]), 3)
     assert (best, weight > 0) == ("c3w12", True)

@@ -135,4 +135,7 @@ class PeriodModel:
         if self.embedding_scorer:
             scores = scores + self.embedding_scorer.scores(np.asarray(embeddings))
         probabilities = self.calibration.probabilities(scores, shifts)
-        return discounted(probabilities, factors) if self.coverage else probabilities
+        if self.coverage is None:
+            return probabilities
+        # Where categories do not compete, what one loses goes to no other.
+        return probabilities * factors[:, None] if self.multi_label else discounted(probabilities, factors)

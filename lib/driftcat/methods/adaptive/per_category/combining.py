@@ -62,15 +62,13 @@ class Combiner:
             "held_out_labels": len(measured),
             "expert_weights": {name: round(weight, 2) for name, weight in blend.items() if name in EXPERTS},
         }
-        if training.multi_label:
-            model = replace(model, thresholds=best_thresholds(np.vstack([expected, guessed])))
-        else:
-            known_shares = self.vectoriser.known_shares(training.documents)
-            coverage = fit_coverage(target, self.vectors, known_shares, len(self.vectoriser.terms))
-            model = replace(model, coverage=coverage)
-            if coverage and len(truth):
-                factors = coverage.factors(self.vectors[plan.unlabelled], known_shares[plan.unlabelled])
-                choices["estimated_accuracy"] = _accuracy(target, guessed, truth, discounted(expected, factors))
+        known_shares = self.vectoriser.known_shares(training.documents)
+        coverage = fit_coverage(target, self.vectors, known_shares, len(self.vectoriser.terms))
+        thresholds = best_thresholds(np.vstack([expected, guessed])) if training.multi_label else None
+        model = replace(model, coverage=coverage, thresholds=thresholds)
+        if coverage and len(truth) and not training.multi_label:
+            factors = coverage.factors(self.vectors[plan.unlabelled], known_shares[plan.unlabelled])
+            choices["estimated_accuracy"] = _accuracy(target, guessed, truth, discounted(expected, factors))
 
         own = slice(None if target.validated_on == "period" else 0)
         guesses = Guesses.of(held_out[measured][own], decisions.kept(guessed[own], model.gives(guessed[own])))
