@@ -72,16 +72,26 @@ class MemoryStore:
             [self.years[stored], self.arrived_in[stored]]
         )
         held_back = np.where(self._in_batches(held_back_reasons(self.run)), labels.source, None)
-        sizes, further = Counter(), Counter()
+        sizes, further, shared = Counter(), Counter(), Counter()
         rows = zip(labels.categories, self.years.tolist(), labels.run, labels.picked_by.notna(), held_back, strict=True)
         for names, *alike in rows:
             groups = [(name, *alike) for name in names] if isinstance(names, tuple) else []
             sizes.update(groups)
             further.update(groups[1:])
+            shared.update(groups[:-1][:1])
         return ArchiveCounts(
             [ArticleGroup(int(year), int(run), len(terms), terms.sum()) for (year, run), terms in articles],
             [
-                LabelGroup(year, run, size, name, name, asked_for, source, further[name, year, run, asked_for, source])
+                LabelGroup(
+                    year,
+                    run,
+                    size,
+                    name,
+                    name,
+                    asked_for,
+                    source,
+                    *(counts[name, year, run, asked_for, source] for counts in (further, shared)),
+                )
                 for (name, year, run, asked_for, source), size in sizes.items()
             ],
         )

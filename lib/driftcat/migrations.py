@@ -23,6 +23,9 @@ SETTINGS: Renames = {}
 RUN: Renames = {1: {"models.choices.trust": "expert_weights", "models.choices.trust_in_topics": "topic_weight"}}
 PACKED_MODEL: Renames = {1: {"model.familiar": "self_labelled"}}
 
+# Defaults that have changed since. A store remembers every setting, so it would otherwise keep these for ever.
+FORMAT_1_DEFAULTS = {"limits": {"labelled_rows": 100_000}, "adaptive": {"max_columns": 100_000}}
+
 # The lists that format 1 lacked, by table. Each holds the value of one column, unless another is null.
 LISTS = {
     "labels": {"categories": ("category", "category")},
@@ -57,6 +60,9 @@ def current_settings(settings: Mapping[str, Any], stored_format: int) -> dict[st
         # Its terms were made by the first rules, and stay so until `reindex --full`.
         values["text"] = {"rules": 1} | values["text"]
         values["categories"] = {"multi_label": False} | values.get("categories", {})
+        for section, old in FORMAT_1_DEFAULTS.items():
+            stored = values.get(section, {})
+            values[section] = {name: value for name, value in stored.items() if (name, value) not in old.items()}
     return values
 
 

@@ -79,3 +79,14 @@ def test_a_store_is_converted_as_its_reject_says_and_then_renamed_removed_from_a
     driftcat("rollback", "--to", 1, "--store", store)
     assert contents(store) == before
     assert published(store).settings.categories.multi_label is False
+
+
+@pytest.mark.long
+def test_a_persons_label_has_its_ancestors_in_the_change_feed_and_a_listed_name_may_hold_a_comma(store, tmp_path):
+    tree = tmp_path / "tree.csv"
+    tree.write_text('category,parent\nnews,\nsports,news\n"sports, winter",sports\n')
+    rows = new_articles(1, "plain", category="sports") + new_articles(1, "winter", category="sports, winter")
+    night(store, "night", rows, "--set", f"categories.taxonomy={tree}")
+    changes = exported(store, "changes", "--since", 1)
+    assert changes["plain-0"]["categories"] == ["sports", "news"]
+    assert set(changes["winter-0"]["categories"]) == {"sports, winter", "sports", "news"}

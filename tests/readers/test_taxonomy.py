@@ -142,3 +142,8 @@ def test_what_people_are_shown_reads_back_as_its_category():
 def test_mistakes_are_named(content, message):
     with pytest.raises(SettingsError, match=message):
         tree(content)
+
+
+def test_a_first_build_gives_a_concept_one_spelling():
+    tree = concepts("category,parent,name\nvote,,Politics\ncash,,Economy\n")
+    assert respelt(["Politics", "vote", "cash"], tree, []) == {"Politics": "vote", "vote": "vote", "cash": "cash"}

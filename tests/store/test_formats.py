@@ -95,3 +95,9 @@ def test_renamed_and_dropped_keys_are_followed_through_each_later_format(monkeyp
     row = {"format": 2, "settings": {}, "models": [{"labels": 5, "gone": 1}, {"other": 2}]}
     assert migrations.current_run(row)["models"] == [{"label_count": 5}, {"other": 2}]
     assert migrations.current_run(row | {"format": 3})["models"] == row["models"]
+
+
+def test_an_old_default_gives_way_to_the_new_one_and_a_chosen_value_stays():
+    stored = {"text": {}, "limits": {"labelled_rows": 100_000}, "adaptive": {"max_columns": 50_000}}
+    settings = migrations.current_settings(stored, 1)
+    assert (settings["limits"], settings["adaptive"]) == ({}, {"max_columns": 50_000})

@@ -84,3 +84,8 @@ def test_always_giving_the_commonest_category_is_chance_however_often_it_is_righ
     always_the_first = sparse.csr_array(np.tile([True, False], (100, 1)))
     assert against_chance(truth, always_the_first) == {"score": 0.9, "chance": 0.9, "labels": 100}
     assert against_chance(truth, truth) is None
+
+
+def test_a_list_with_a_category_that_must_wait_still_counts_as_a_label(store):
+    run = store.night(files={"new": {article: [f"a{article}", *TRUTH[article]] for article in NEW[:100]}})
+    assert (run.models[-1].labels, run.models[-1].categories) == (100, NAMES)

@@ -19,9 +19,11 @@ from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, r
 from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import from_sources, is_kind, rejects, screen, with_hashes
 from driftcat.ingest.sources import UNDONE, Source, record_counts, set_aside_messages, warning_messages, written_labels
+from driftcat.readers.categories import may_seem_several
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
+from driftcat.settings.reading import ReadSettings
 from driftcat.store.categories import stored_spellings, with_categories
 from driftcat.store.taxonomy import in_stored_form, stored_taxonomy
 from driftcat.store.writing.rejects import without_removed
@@ -45,7 +47,7 @@ class Intake:
 
 def read_input(working: Transaction, inputs: Inputs, retake: bool) -> Intake:
     """Record the files and their rejects, and return the good records."""
-    spark, settings = working.spark, working.settings.read
+    spark, settings = working.spark, _reading_settings(working)
     if isinstance(inputs, DataFrame):
         return _take(working, read_inputs(spark, inputs, settings), [], FileHistory(working, []), retake)
     listed = list_inputs(spark, inputs, skip=working.store.root)
@@ -63,6 +65,13 @@ def read_input(working: Transaction, inputs: Inputs, retake: bool) -> Intake:
     return intake
 
 
+def _reading_settings(working: Transaction) -> ReadSettings:
+    """A name that the taxonomy lists is one category, whatever punctuation it holds."""
+    settings, taxonomy = working.settings.read, stored_taxonomy(working)
+    names = [name for name in (*taxonomy.parents, *taxonomy.names.values()) if may_seem_several(name)]
+    return settings.model_copy(update={"real_values": (*settings.real_values, *names)})
+
+
 def _take(
     working: Transaction, parsed: DataFrame, files: list[InputFile], history: FileHistory, retake: bool
 ) -> Intake:
@@ -76,7 +85,7 @@ def _take(
     if any(file.read_up_to is not None and file.path in set_aside for file in files):
         # A table's last few rows can look bad, or leave the order of day and month open, where all of it does not.
         whole = [replace(file, read_up_to=None) if file.path in set_aside else file for file in files]
-        return _take(working, read_inputs(working.spark, whole, working.settings.read), whole, history, retake)
+        return _take(working, read_inputs(working.spark, whole, _reading_settings(working)), whole, history, retake)
     taken = [source for source in sources.values() if not source.problem]
     problems = set_aside_messages(sources)
     if not working.has("articles") and not any(source.kinds[Kind.ARTICLE] for source in taken):

@@ -38,6 +38,8 @@ class LabelGroup(NamedTuple):
     held_back_source: str | None = None
     # How many of these articles have another category that comes before this one.
     further: int = 0
+    # How many of the rest have one that comes after it.
+    shared: int = 0
 
     @property
     def articles(self) -> int:
@@ -59,6 +61,13 @@ class ArchiveCounts:
             unused_groups=[*self.unused_groups, *filter(is_unused, self.label_groups)],
         )
 
+    def without_categories(self, unused: Collection[str]) -> Self:
+        """An article that has another category stays labelled, in a group with none."""
+        rest = self.without(lambda group: group.category in unused)
+        shared = (group for group in self.label_groups if group.category in unused and group.shared)
+        staying = [group._replace(size=group.shared, label=None, category=None, further=0) for group in shared]
+        return replace(rest, label_groups=[*rest.label_groups, *staying])
+
     @cached_property
     def articles(self) -> Counter[int]:
         return _totals((group.year, group.size) for group in self.article_groups)
@@ -66,7 +75,7 @@ class ArchiveCounts:
     @cached_property
     def labels(self) -> Counter[int]:
         """Labelled articles."""
-        return _totals((group.year, group.articles) for group in self.label_groups if group.category)
+        return _totals((group.year, group.articles) for group in self.label_groups if group.category or group.shared)
 
     @cached_property
     def categories(self) -> tuple[str, ...]:

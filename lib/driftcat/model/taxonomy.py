@@ -82,11 +82,14 @@ class Taxonomy:
         ]
 
 
-def respelt(names: Iterable[str], concepts: Sequence[Concept], categories: Collection[str]) -> dict[str, str]:
+def respelt(names: Collection[str], concepts: Sequence[Concept], categories: Collection[str]) -> dict[str, str]:
     """Each name as `Taxonomy.of` spells it, as when a person gave the display name and the store has codes."""
     index = _Index(concepts, categories)
-    # With no category in the tree, there is no form to follow.
-    meant = {name: index.find(name) if index.found and name not in index.found else None for name in names}
+    kept = index.found
+    if not kept:
+        # As in a first build. The names then settle among themselves which form each concept gets.
+        index = _Index(concepts, names)
+    meant = {name: None if name in kept else index.find(name) for name in names}
     return {name: index.spelling(concept) if concept else name for name, concept in meant.items()}
 
 
@@ -102,7 +105,8 @@ class _Index:
         self._order = sorted(self._forms, key=lambda form: -len(keys & self._forms[form].keys()))
         self.usual_form = self._order[0]
         self.found = {name: match for name in sorted(written) if (match := self.find(name))}
-        self._spellings = {concept.code: name for name, concept in reversed(self.found.items())}
+        usual_first = sorted(self.found, key=lambda name: _key(name) not in self._forms[self.usual_form])
+        self._spellings = {self.found[name].code: name for name in reversed(usual_first)}
 
     def find(self, written: str) -> Concept | None:
         """A name that two concepts share means neither."""

@@ -55,6 +55,10 @@ def too_many_categories(count: int) -> str:
     )
 
 
+def may_seem_several(name: str) -> bool:
+    return bool(_SEPARATOR.search(name) or _COMMA_OR_SLASH.search(name))
+
+
 class NamesInUse:
     """Tells whether a name with a comma or a slash is made of other categories."""
 

@@ -3,13 +3,15 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.store.categories import people_labels
+from driftcat.store.categories import people_labels, with_ancestors
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.taxonomy import stored_taxonomy
 
 
 def published_categories(snapshot: Snapshot) -> DataFrame:
     """Every article's categories, whether a person or a model gave them, and a model's confidence."""
-    labels = people_labels(snapshot).selectExpr("id", "category", "categories", "'person' AS origin")
+    labels = with_ancestors(people_labels(snapshot), stored_taxonomy(snapshot), snapshot.run.archive["categories"])
+    labels = labels.selectExpr("id", "category", "categories", "'person' AS origin")
     predictions = snapshot.table("predictions").selectExpr(
         "id", "category", "categories", "'model' AS origin", "confidence", "confidences"
     )

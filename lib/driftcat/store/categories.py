@@ -3,11 +3,13 @@
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from driftcat.model.taxonomy import Taxonomy
 from driftcat.readers.categories import category_key
 from driftcat.settings.job import CategorySettings
 from driftcat.store.snapshot import Snapshot
@@ -75,6 +77,15 @@ def with_categories(frame: DataFrame, mapping: Mapping[str, str | None]) -> Data
     """The frame with its `categories` translated, and `category` the first of them."""
     mapped = frame.withColumn("categories", translated_list("categories", mapping))
     return mapped.withColumn("category", F.get("categories", 0))
+
+
+def with_ancestors(labels: DataFrame, taxonomy: Taxonomy, categories: Collection[str]) -> DataFrame:
+    """People's labels with the `categories` that theirs imply, as predictions are stored."""
+    levels = (
+        translated_list("categories", {category: taxonomy.at_level(category, level) for category in categories})
+        for level in taxonomy.levels(categories)[:-1]
+    )
+    return labels.withColumn("categories", reduce(F.array_union, levels, F.col("categories")))
 
 
 def people_labels(snapshot: Snapshot) -> DataFrame:

@@ -28,17 +28,24 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     articles = snapshot.table("articles").select("year", "run", sampled_terms.alias("terms"))
     asked_for = F.isnotnull("picked_by").alias("asked_for")
     held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
-    labels = _one_row_a_label(snapshot).select("year", "run", "label", asked_for, held_back, "is_repeat", "is_further")
+    labels = _one_row_a_label(snapshot).select(
+        "year", "run", "label", asked_for, held_back, "is_repeat", "is_further", "has_others"
+    )
     both = articles.unionByName(labels, allowMissingColumns=True)
     groups = both.groupBy("year", "run", "label", "asked_for", "held_back").agg(
-        F.count("*") - F.count_if("is_repeat"), F.count_if(F.col("is_further") & ~F.col("is_repeat")), F.sum("terms")
+        F.count("*") - F.count_if("is_repeat"),
+        F.count_if(F.col("is_further") & ~F.col("is_repeat")),
+        F.count_if(F.col("has_others") & ~F.col("is_further")),
+        F.sum("terms"),
     )
     mapping, archive = stored_map(snapshot), ArchiveCounts([], [])
     rows = zip(*to_arrow(groups).to_pydict().values(), strict=True)
-    for year, run, label, is_asked_for, source, size, further, terms in rows:
+    for year, run, label, is_asked_for, source, size, further, shared, terms in rows:
         if terms is None:
             category = mapping.get(label, label)
-            archive.label_groups.append(LabelGroup(year, run, size, label, category, is_asked_for, source, further))
+            archive.label_groups.append(
+                LabelGroup(year, run, size, label, category, is_asked_for, source, further, shared)
+            )
         else:
             archive.article_groups.append(ArticleGroup(year, run, size, terms))
     return archive
@@ -48,6 +55,7 @@ def _one_row_a_label(snapshot: Snapshot) -> DataFrame:
     """Under the category map an article may have a category twice, or lose its first."""
     labels = snapshot.table("labels").withColumn("mapped", F.transform("categories", translation(stored_map(snapshot))))
     labels = labels.withColumn("first", _position_of(F.get(F.filter("mapped", F.isnotnull), 0)) - 1)
+    labels = labels.withColumn("has_others", F.array_min("mapped") != F.array_max("mapped"))
     rows = labels.select("*", F.posexplode_outer("categories").alias("place", "label"))
     place = F.coalesce("place", F.lit(0))
     is_repeat = F.coalesce(_position_of(F.get("mapped", place)) <= place, F.lit(False))

@@ -88,8 +88,7 @@ def standing_warnings(run: Run) -> list[str]:
 
 def _usable(archive: ArchiveCounts, known: set[str]) -> ArchiveCounts:
     archive = archive.without(lambda group: group.held_back_source is not None)
-    waiting = waiting_categories(archive, known)
-    return archive.without(lambda group: group.category in waiting)
+    return archive.without_categories(waiting_categories(archive, known))
 
 
 def _try_refit(store: TrainingStore, archive: ArchiveCounts, refit_all: bool, accept: bool) -> dict[Batch, str]:
