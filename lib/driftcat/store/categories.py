@@ -83,7 +83,7 @@ def with_ancestors(labels: DataFrame, taxonomy: Taxonomy, categories: Collection
     """People's labels with the `categories` that theirs imply, as predictions are stored."""
     levels = (
         translated_list("categories", {category: taxonomy.at_level(category, level) for category in categories})
-        for level in taxonomy.levels(categories)[:-1]
+        for level in taxonomy.levels(categories)
     )
     return labels.withColumn("categories", reduce(F.array_union, levels, F.col("categories")))
 
