@@ -39,6 +39,11 @@ def test_more_of_the_same_is_no_subject(seed):
     assert search(news("2024-01", 400, seed=seed)) is None
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_subject_is_found_whole_among_a_few_articles(seed):
+    assert len(search(news("2024-01", 200, new=60, seed=seed), labelled=news("2020-01", 300)).found) == 1
+
+
 def test_a_subject_that_the_labelled_articles_have_is_not_new():
     assert search(news("2024-01", 400, new=60), labelled=news("2020-01", 600, new=40)) is None
 

@@ -70,7 +70,7 @@ class Search:
 
     def _subject(self, terms: list[str], members: np.ndarray, before: np.ndarray, others: list[Subject]) -> Subject:
         for earlier in self.earlier.found if self.earlier else []:
-            shared, size = (np.count_nonzero(part == earlier.number) for part in (before[members], before))
+            shared, size = (int(np.sum(part == earlier.number)) for part in (before[members], before))
             if shared and shared >= OVERLAP * min(size, len(members)):
                 is_taken = any(other.number == earlier.number for other in others)
                 return Subject(next(self.numbers) if is_taken else earlier.number, terms, earlier.found_run)

@@ -15,7 +15,9 @@ from scipy.special import bdtr
 
 # tests/benchmarks/subjects.py has the cases that these were chosen on.
 # Few topics find a broad subject whole, and many find a narrow one.
-TOPIC_COUNTS = (10, 30)
+BROAD_TOPICS, NARROW_TOPICS = 10, 30
+# In a small sample, more topics would cut a subject into pieces that are each too small to count.
+ARTICLES_PER_BROAD_TOPIC = 40
 NMF_ROUNDS = 15
 # The least cosine at which an article starts as a member of its nearest topic.
 SEED_SIMILARITY = 0.1
@@ -44,7 +46,8 @@ class Topic:
 
 def new_topics(recent: sparse.csr_array, labelled: sparse.csr_array, seed: int) -> list[Topic]:
     """Both hold unit rows in a random order. The topic with the most members is first."""
-    seeds = (rows for topics in TOPIC_COUNTS for rows in _promising(recent, labelled, _nmf(recent, topics, seed)))
+    counts = min(BROAD_TOPICS, recent.shape[0] // ARTICLES_PER_BROAD_TOPIC + 1), NARROW_TOPICS
+    seeds = (rows for topics in counts for rows in _promising(recent, labelled, _nmf(recent, topics, seed)))
     sharpened = (_sharpened(recent, labelled, rows) for rows in seeds)
     return sorted(filter(None, sharpened), key=lambda topic: -len(topic.members))
 
