@@ -12,7 +12,6 @@ from pyspark.sql import functions as F
 from driftcat.features.documents import Documents
 from driftcat.features.members import members_of
 from driftcat.methods.archive_counts import ArchiveCounts
-from driftcat.model.taxonomy import Taxonomy
 from driftcat.monitoring.branches import branches
 from driftcat.monitoring.counting import TERMS_READ
 from driftcat.monitoring.months import recent_months
@@ -23,7 +22,7 @@ from driftcat.report.drift_facts import STEPS, DriftFacts, largest_categories
 from driftcat.report.moves import Filed
 from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.threads import side_by_side
-from driftcat.store.categories import people_labels, translated_list
+from driftcat.store.categories import people_labels, with_ancestors
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.taxonomy import stored_taxonomy
 from driftcat.training.archive_counts import count_archive
@@ -40,7 +39,7 @@ MOST_FILED, MOST_FILED_TERMS = 100_000, 3_000_000
 def gather_facts(snapshot: Snapshot) -> DriftFacts:
     store, run, taxonomy = snapshot.store, snapshot.run, stored_taxonomy(snapshot)
     archive, categories = count_archive(snapshot), run.archive["categories"]
-    labels = _with_ancestors(people_labels(snapshot), taxonomy, categories)
+    labels = with_ancestors(people_labels(snapshot), taxonomy, categories)
     frames = {
         "labels": _by_category(labels),
         "predicted": _by_category(snapshot.table("predictions")),
@@ -70,15 +69,6 @@ def gather_facts(snapshot: Snapshot) -> DriftFacts:
 
 def _collected(frame: DataFrame) -> pd.DataFrame:
     return to_arrow(frame).to_pandas()
-
-
-def _with_ancestors(labels: DataFrame, taxonomy: Taxonomy, categories: list[str]) -> DataFrame:
-    """As predictions are stored."""
-    levels = (
-        translated_list("categories", {category: taxonomy.at_level(category, level) for category in categories})
-        for level in taxonomy.levels(categories)
-    )
-    return labels.withColumn("categories", reduce(F.array_union, levels, F.col("categories")))
 
 
 def _by_category(table: DataFrame) -> DataFrame:
