@@ -42,6 +42,14 @@ def test_a_later_patch_needs_the_clusters_own_delta():
         release_of("4.3.0", has_own_delta=True)
 
 
+def test_a_bundle_for_another_spark_is_refused():
+    jars = "file:/bundle/jars/delta-storage-4.4.1.jar,file:/bundle/jars/delta-spark_4.1_2.13-4.4.1.jar"
+    releases.check_submitted_jars(jars, "4.1.2")
+    releases.check_submitted_jars("delta-spark_2.13-3.3.3.jar", "3.5.6")
+    with pytest.raises(SetupError, match=r"for Spark 4\.1.*SPARK=3\.5\.6"):
+        releases.check_submitted_jars(jars, "3.5.6")
+
+
 def test_pip_accepts_every_release_of_the_table():
     needs = map(Requirement, tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"])
     [accepted] = (need.specifier for need in needs if need.name == "pyspark")

@@ -61,6 +61,16 @@ def release_of(spark_version: str, has_own_delta: bool = False) -> Release:
     )
 
 
+def check_submitted_jars(jars: str, spark_version: str) -> None:
+    """From Delta 4.1 on, a jar's name says which Spark it is for. On another, it would fail in the middle of a run."""
+    for series in re.findall(r"delta-spark_(\d+\.\d+)_", jars):
+        if not spark_version.startswith(f"{series}."):
+            raise SetupError(
+                f"This is Spark {spark_version}, but the Delta that was submitted is for Spark {series}. "
+                f"Build the bundle with `make bundle SPARK={spark_version}`."
+            )
+
+
 def is_connect(session_or_frame: object) -> bool:
     # Before Spark 4 the two kinds have no base class in common, and importing Connect's would need gRPC.
     return type(session_or_frame).__module__.startswith("pyspark.sql.connect.")

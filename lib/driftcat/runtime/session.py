@@ -17,11 +17,12 @@ from driftcat.errors import SetupError
 from driftcat.runtime import class_archive, delta
 from driftcat.runtime.jars import delta_jars
 from driftcat.runtime.java import check_java, find_java
-from driftcat.runtime.releases import OLDEST_DELTA, Release, numbers, refuse_connect, release_of
+from driftcat.runtime.releases import OLDEST_DELTA, Release, check_submitted_jars, numbers, refuse_connect, release_of
 from driftcat.settings.job import SparkSettings
 
 CATALOG = "spark.sql.catalog.spark_catalog"
 EXTENSIONS = "spark.sql.extensions"
+JAR_LISTS = ("spark.jars", "spark.yarn.dist.jars")
 
 DEFAULTS = {
     CATALOG: delta.CATALOG,
@@ -98,7 +99,9 @@ def versions(spark: SparkSession) -> dict[str, str | None]:
 
 def _checked_release(jvm: Any) -> Release:
     # SPARK_HOME can name another Spark than the one in pyspark.
-    version, own_delta = _scala_object("org.apache.spark.package").SPARK_VERSION(), delta.delta_version(jvm)
+    version = _scala_object("org.apache.spark.package").SPARK_VERSION()
+    check_submitted_jars(" ".join(jvm.System.getProperty(name, "") for name in JAR_LISTS), version)
+    own_delta = delta.delta_version(jvm)
     release = release_of(version, has_own_delta=own_delta is not None)
     if numbers(version)[:2] != numbers(pyspark.__version__)[:2]:
         raise SetupError(

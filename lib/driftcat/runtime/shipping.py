@@ -12,15 +12,16 @@ from pyspark.sql import SparkSession
 
 from driftcat.runtime.releases import is_connect
 
-Value = TypeVar("Value", covariant=True)
+Value = TypeVar("Value")
+Held = TypeVar("Held", covariant=True)
 
 # Connect sends a whole plan as one message, of at most 128 MB by default, and a plan may hold several values.
 LARGEST_VALUE_IN_PLAN = 8 << 20
 
 
-class Shipped(Protocol[Value]):
+class Shipped(Protocol[Held]):
     @property
-    def value(self) -> Value: ...
+    def value(self) -> Held: ...
 
 
 def ship(spark: SparkSession, value: Value) -> Shipped[Value]:
