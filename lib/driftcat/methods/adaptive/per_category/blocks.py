@@ -130,7 +130,8 @@ class _Learner:
             profiles = pruned(ratios, counts.data * ratios.data, profile_terms)
             terms["profile"] = TermExpert(profiles, np.zeros_like(intercepts))
         whitening, embeddings = self.shared.whitening, self.shared.features.embeddings
-        return BlockExperts(terms, whitening and whitening.scorer(np.asarray(embeddings), self._weighted(stage.rows)))
+        encoder = whitening.scorer(np.asarray(embeddings), self._weighted(stage.rows)) if whitening else None
+        return BlockExperts(terms, encoder)
 
     def _descend(self, svm: BlockSvm, stage: Stage, counts: sparse.csr_array, passes: list[np.ndarray]) -> _Learnt:
         precisions, excess = counts.copy(), np.maximum(counts.data - self._expected(counts, stage), 0)
