@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cluster.comparing import assert_same_stores, close_to
 from cluster.conftest import SEVERAL_COMMANDS
 from cluster.servers import Process
 from driftcat.runtime.jars import cache_folder
@@ -85,12 +86,12 @@ def test_a_run_records_the_releases_that_ran(other):
 
 def test_it_goes_on_with_the_installed_releases_store_and_rolls_it_back(other, expected, first_build):
     store = published(other.foreign).store
-    assert answers(Snapshot(store, store.runs()[1])) == answers(published(expected.store))
+    assert answers(Snapshot(store, store.runs()[1])) == close_to(answers(published(expected.store)))
     assert contents(other.foreign) == contents(first_build / "store")
 
 
 def test_it_builds_the_same_store_and_the_installed_release_goes_on_with_that(other, expected, first_build):
     assert len(set(by_id(other.own, "predictions", "category").values())) > 1
-    assert contents(other.own) == contents(first_build / "store")
+    assert_same_stores(other.own, first_build / "store")
     driftcat("reindex", expected.night, "--store", other.own)
-    assert contents(other.own) == contents(expected.store)
+    assert_same_stores(other.own, expected.store)

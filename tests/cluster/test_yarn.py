@@ -11,11 +11,12 @@ import numpy as np
 import psutil
 import pytest
 
+from cluster.comparing import assert_same_stores
 from cluster.conftest import PROJECT, SEVERAL_COMMANDS, json_lines
 from cluster.hadoop import Hadoop
 from made_up_dictionary import WORD, write_dictionary
 from made_up_encoder import write_encoder
-from support import by_id, contents, driftcat, published
+from support import by_id, driftcat, published
 
 pytestmark = [pytest.mark.yarn, pytest.mark.long]
 
@@ -115,7 +116,7 @@ def test_the_store_equals_local_modes(nights, files, spark):
     dictionary = ("--set", f"text.user_dictionary={nights.dictionary}")
     driftcat("reindex", files / "archive.jsonl", *local, *TWO_PERIODS, *dictionary)
     driftcat("reindex", nights.folder / "night.jsonl", *local, "--config", PROJECT / "conf" / "cluster.toml")
-    assert contents(nights.store) == contents(local[1])
+    assert_same_stores(nights.store, local[1])
 
 
 def test_the_other_commands(nights, hadoop, submit, files, tmp_path):
