@@ -24,7 +24,7 @@ def fit(training: TrainingSet, periods: Sequence[Period], settings: Settings, cl
     """The periods share one vocabulary and one matrix, and each is fitted by one task or in blocks of categories."""
     adaptive, categories = settings.adaptive, len(training.categories)
     is_large = categories > adaptive.blocks_above or len(training.labels) * categories > CELLS_IN_ONE_TASK
-    in_blocks, labels = training.multi_label or is_large, np.count_nonzero(training.labels >= 0)
+    in_blocks, labels = training.multi_label or is_large, int(np.count_nonzero(training.labels >= 0))
     wanted = max(USUAL_COLUMNS, COLUMNS_FOR_A_CATEGORY * categories, COLUMNS_FOR_A_LABEL * labels)
     columns = min(wanted, adaptive.max_columns, wanted if in_blocks else adaptive.max_weights // categories)
     vectoriser = Vectoriser.fit(training.documents, columns, training.members)

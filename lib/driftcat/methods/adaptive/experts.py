@@ -23,6 +23,8 @@ PROFILE_PSEUDO_WEIGHT, PROFILE_OTHER_YEARS = 0.2, 0.1
 PROFILE_SMOOTHING = 0.005
 # The SVM scales a column by this power of its chi-square, plus a floor.
 SALIENCE_POWER, SALIENCE_FLOOR = 0.3, 0.02
+# With more labels the SVM can weigh the weak terms for itself, and the scaling costs accuracy.
+SALIENCE_LABELS = 100_000
 
 
 class Guessed(NamedTuple):
@@ -60,7 +62,8 @@ class Learner:
             weights = np.where(target.biased, self._biased_weights, weights)
             self._discriminants = Discriminants(self._embeddings, target.labels, weights, target.categories)
         self._duals, self._norm = np.zeros_like(self._targets), norm
-        self._salience = _salience(self._sums) if self._settings.chi_square else np.ones(len(self._sums), np.float32)
+        scales = self._settings.chi_square and np.count_nonzero(target.labels >= 0) <= SALIENCE_LABELS
+        self._salience = _salience(self._sums) if scales else np.ones(len(self._sums), np.float32)
         values = self._salience[vectors.indices]
         values *= vectors.data
         self._scaled = sparse.csr_array((values, vectors.indices, vectors.indptr), shape=vectors.shape)
