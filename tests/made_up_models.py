@@ -7,7 +7,7 @@ from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.scorer import LinearScorer
+from driftcat.model.scorers.linear import LinearScorer
 
 PERIOD = Period(2000, 2000)
 

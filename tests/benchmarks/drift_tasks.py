@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import f1_score
 
 from driftcat.evaluation.harness import TokenisedArchive, fit_archive
 from driftcat.features.documents import Documents
-from driftcat.learners.f_scores import f_scores
 from driftcat.methods.contract import UNLABELLED
 from driftcat.model.period import Period
 from driftcat.text.tokenizer import tokenizer_for
@@ -105,7 +105,7 @@ class Task:
         return fit_archive(archive, settings, years)
 
     def macro_f1(self, guesses):
-        return np.nanmean(f_scores(self.answers, guesses, len(self.corpus.categories)))
+        return f1_score(self.answers, guesses, labels=np.unique(self.answers), average="macro")
 
     def write(self, folder):
         folder.mkdir(parents=True, exist_ok=True)

@@ -22,7 +22,7 @@ from sklearn.svm import LinearSVC
 
 from driftcat.encoder.source import load_encoder
 from driftcat.evaluation.corpus import digest
-from driftcat.model.embedding_scorer import directions
+from driftcat.model.scorers.embedding import directions
 from driftcat.settings import Settings
 
 PEER = """

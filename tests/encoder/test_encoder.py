@@ -8,7 +8,7 @@ from scipy.special import erf, softmax
 from driftcat.encoder.packed import PackedEncoder
 from driftcat.encoder.source import load_encoder
 from driftcat.errors import SettingsError, SetupError
-from driftcat.model.embedding_scorer import directions
+from driftcat.model.scorers.embedding import directions
 from driftcat.settings.encoder import EncoderSettings
 from made_up_encoder import HEADS, LAYERS, PLACES, write_encoder
 

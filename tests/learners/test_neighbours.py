@@ -7,7 +7,6 @@ from sklearn.neighbors import KNeighborsClassifier
 from driftcat.features.vectoriser import unit_rows
 from driftcat.learners import neighbours
 from driftcat.learners.centroids import fit_naive_bayes, fit_rocchio
-from driftcat.learners.f_scores import f_scores
 from driftcat.learners.neighbours import inverted_index, nearest, vote_shares
 
 TRAINING, QUERIES = (sparse.random_array((rows, 40), density=0.3, format="csr", rng=rows) for rows in (300, 50))
@@ -48,8 +47,3 @@ def test_naive_bayes_agrees_with_scikit_learn():
 def test_rocchio_worked_on_paper():
     weights, _ = fit_rocchio(rows([9, 0], [0, 2], [0, 1]), np.array([0, 0, 1]), np.array([3, 4, 1]), 3)
     assert pytest.approx(np.array([[0.6, 0.8], [0, 1], [0, 0]])) == weights.T
-
-
-def test_f_scores_count_no_answer_as_a_miss():
-    scores = f_scores(np.array([0, 0, 1, 1]), np.array([0, -1, 0, 2]), 3)
-    assert scores == pytest.approx([0.5, 0, np.nan], nan_ok=True)

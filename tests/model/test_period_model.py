@@ -12,7 +12,7 @@ from driftcat.features.vectoriser import Vectoriser
 from driftcat.learners.calibration import Calibration
 from driftcat.model.period import Period
 from driftcat.model.period_model import NO_ANSWER, PeriodModel
-from driftcat.model.scorer import LinearScorer
+from driftcat.model.scorers.linear import LinearScorer
 from driftcat.model.self_labelled import SelfLabelled
 
 MODEL = PeriodModel(

@@ -15,13 +15,13 @@ from driftcat.learners.calibration import Calibration, discounted
 from driftcat.learners.category_calibration import CategoryCalibration
 from driftcat.migrations import FORMAT, current_packed_model
 from driftcat.model.coverage import Coverage
-from driftcat.model.embedding_scorer import EmbeddingScorer
-from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.packing import pack, unpack
 from driftcat.model.period import Period
-from driftcat.model.scorer import LinearScorer, Scorer
+from driftcat.model.scorers.embedding import EmbeddingScorer
+from driftcat.model.scorers.linear import LinearScorer, Scorer
+from driftcat.model.scorers.neighbours import NeighbourScorer
+from driftcat.model.scorers.sparse import SparseScorer
 from driftcat.model.self_labelled import SelfLabelled
-from driftcat.model.sparse_scorer import SparseScorer
 
 NO_ANSWER = -1
 SCORERS: dict[str, type] = {scorer.kind: scorer for scorer in (LinearScorer, NeighbourScorer, SparseScorer)}

@@ -6,7 +6,7 @@ have only the categories' centres to settle, and a few are enough.
 
 import numpy as np
 
-from driftcat.model.embedding_scorer import EmbeddingScorer, directions
+from driftcat.model.scorers.embedding import EmbeddingScorer, directions
 
 SCATTER_ROWS = 20_000
 # The part of the scatter that is taken to be alike in every direction.

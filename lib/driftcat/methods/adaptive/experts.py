@@ -12,7 +12,7 @@ from driftcat.learners.tradaboost import reweighted, soft_losses
 from driftcat.methods.adaptive.discriminants import Discriminants
 from driftcat.methods.adaptive.features import Experts, Features
 from driftcat.methods.adaptive.target import Target
-from driftcat.model.scorer import LinearScorer
+from driftcat.model.scorers.linear import LinearScorer
 from driftcat.settings import Settings
 
 COLD_PASSES, WARM_PASSES = 4, 2

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from driftcat.model.embedding_scorer import EmbeddingScorer
-from driftcat.model.scorer import LinearScorer
+from driftcat.model.scorers.embedding import EmbeddingScorer
+from driftcat.model.scorers.linear import LinearScorer
 
 Experts = dict[str, LinearScorer | EmbeddingScorer]
 

@@ -22,9 +22,9 @@ from driftcat.methods.adaptive.topics import TopicVotes
 from driftcat.methods.adaptive.validation import Validation
 from driftcat.methods.contract import Fit, Guesses
 from driftcat.model.coverage import Coverage
-from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.scorer import LinearScorer
+from driftcat.model.scorers.embedding import EmbeddingScorer
+from driftcat.model.scorers.linear import LinearScorer
 from driftcat.model.self_labelled import SelfLabelled
 from driftcat.settings import Settings
 

@@ -15,10 +15,10 @@ from driftcat.methods.contract import Cluster, Fit, TrainingSet
 from driftcat.methods.papers.fitting import fit_periods
 from driftcat.methods.papers.problems import Problem, Trained
 from driftcat.methods.papers.tuning import changed
-from driftcat.model.neighbour_scorer import NeighbourScorer
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.scorer import LinearScorer, Scorer
+from driftcat.model.scorers.linear import LinearScorer, Scorer
+from driftcat.model.scorers.neighbours import NeighbourScorer
 from driftcat.settings import Settings
 from driftcat.settings.methods import METHODS
 

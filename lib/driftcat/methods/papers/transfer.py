@@ -20,8 +20,8 @@ from driftcat.methods.papers.problems import Examples, Problem, Trained
 from driftcat.methods.topic_labels import fit_year_topics
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.scorer import LinearScorer, Scorer
-from driftcat.model.sparse_scorer import SparseScorer
+from driftcat.model.scorers.linear import LinearScorer, Scorer
+from driftcat.model.scorers.sparse import SparseScorer
 from driftcat.settings import Settings
 from driftcat.settings.methods import METHODS
 

@@ -11,7 +11,7 @@ from driftcat.learners.pruning import pruned
 from driftcat.methods.adaptive.features import Features
 from driftcat.methods.adaptive.per_category.centres import Whitening
 from driftcat.methods.adaptive.per_category.plan import Plan, Stage
-from driftcat.model.embedding_scorer import EmbeddingScorer
+from driftcat.model.scorers.embedding import EmbeddingScorer
 from driftcat.settings import Settings
 
 BASE_PASSES = 3

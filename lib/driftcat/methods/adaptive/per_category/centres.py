@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from driftcat.model.embedding_scorer import EmbeddingScorer, directions
+from driftcat.model.scorers.embedding import EmbeddingScorer, directions
 
 SCATTER_ROWS = 20_000
 # The part of the scatter that is taken to be alike in every direction.

@@ -19,9 +19,9 @@ from driftcat.methods.adaptive.per_category.blocks import Block
 from driftcat.methods.adaptive.per_category.plan import Plan
 from driftcat.methods.adaptive.target import Target
 from driftcat.methods.contract import Fit, Guesses, TrainingSet
-from driftcat.model.embedding_scorer import EmbeddingScorer
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.sparse_scorer import SparseScorer, log_lengths, name_matches
+from driftcat.model.scorers.embedding import EmbeddingScorer
+from driftcat.model.scorers.sparse import SparseScorer, log_lengths, name_matches
 
 EXPERTS = {
     "svm": Prior(3.5, 1.0, least=0.1),

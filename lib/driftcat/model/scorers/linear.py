@@ -1,4 +1,4 @@
-"""What turns an article's vector into a score for each category."""
+"""What every scorer of term vectors offers, and the dense linear one."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
