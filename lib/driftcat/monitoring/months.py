@@ -70,7 +70,8 @@ def _without_strays(months: dict[str, Counts]) -> list[str]:
         return []
     enough = min(FEWEST_ARTICLES, max(counts.articles for counts in months.values()) / 4)
     last = max(at for at, name in enumerate(names) if months[name].articles >= enough)
-    numbers = [12 * int(name[:4]) + int(name[5:]) for name in names]
+    # An article that is dated only to the year has a "month" such as 2025.
+    numbers = [12 * int(name[:4]) + int(name[5:] or 1) for name in names]
     return [name for at, name in enumerate(names) if numbers[at] - numbers[last] <= at - last]
 
 
