@@ -53,6 +53,11 @@ def test_a_few_articles_dated_in_the_future_are_not_the_latest_months():
     assert [found.month for found in months] == ["2024-01", "2024-03", "2024-04"]
 
 
+def test_articles_dated_only_to_the_year_are_counted_apart():
+    undated = [row | {"month": "2024"} for row in month(1)]
+    assert [found.month for found in recent_months(tally_of(undated, month(2)))] == ["2024", "2024-02"]
+
+
 def test_chance_flags_no_small_month():
     shares = np.random.default_rng(0).binomial(60, 0.2, (20, 12)) / 60
     years = (tally_of(*(month(n + 1, 60, share) for n, share in enumerate(year))) for year in shares)
