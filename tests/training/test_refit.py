@@ -12,6 +12,7 @@ from driftcat.sample.vocabulary import CATEGORIES
 from driftcat.settings import Settings
 from driftcat.settings.job import PeriodSettings
 from driftcat.text.tokenizer import tokenizer_for
+from driftcat.training.checks.new_models import HARMFUL_LOSS_ELSEWHERE, HARMFUL_LOSS_IF_BORNE_OUT, Comparison
 from memory_store import MemoryStore
 
 SETTINGS = Settings.model_validate({"adaptive": {"topic_labels": False}})
@@ -132,6 +133,21 @@ def test_a_model_that_fails_on_the_labels_of_the_period_it_splits_from_is_not_us
     merged = {article: "society" for article in second if TRUTH[article] in ("society", "politics", "science")}
     run = store.night(files={"desk.csv": merged})
     assert "desk.csv" in run.warnings[0] and "model of 2025 fell from" in run.warnings[0]
+
+
+def test_three_categories_that_changed_places_are_held_back(tokens):
+    moves = {"economy": "sports", "sports": "science", "science": "economy"}
+    moved = {article: moves.get(label, label) for article, label in true(UNLABELLED[::2]).items()}
+    run = built(tokens, true(OLD)).night(files={"desk.csv": moved})
+    assert "they seem to swap economy, science, sports" in run.warnings[0]
+
+
+@pytest.mark.parametrize(("size", "allowed"), [(15, HARMFUL_LOSS_ELSEWHERE), (100, HARMFUL_LOSS_IF_BORNE_OUT)])
+def test_labels_that_the_model_bore_out_may_cost_more_on_other_years(tokens, monkeypatch, size, allowed):
+    store, limits = built(tokens, true(OLD)), []
+    monkeypatch.setattr(Comparison, "is_clearly_worse", lambda _, least_loss=0: limits.append(least_loss))
+    store.night(files={"desk.csv": true(UNLABELLED[:size])})
+    assert max(limits) == allowed
 
 
 def test_a_new_subject_that_no_model_foresaw_is_learnt_without_a_word(tokens):

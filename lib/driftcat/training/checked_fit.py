@@ -48,7 +48,7 @@ class CheckedFit:
             old, old_held_out = self._model_of(current.period), self._held_out_of(current.period)
             check = ModelCheck(fit, self._sample, current, old, old_held_out)
             suspects = self._suspects(fit, current, screening.doubtful)
-            if len(suspects) and (harm := check.harm(screening.doubtful)):
+            if len(suspects) and (harm := check.harm(screening.doubtful, screening.bears_out(suspects))):
                 reason = f"with them the accuracy of the model of {fit.model.period} fell {harm} earlier labels"
                 return dict.fromkeys(self._sample.batches(suspects), reason)
             if loss := check.loss():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from driftcat.errors import named
 from driftcat.features.copies import one_per_story, story_of
@@ -20,7 +21,7 @@ from driftcat.training.sample import Sample
 FEWEST_TESTED, MOST_TESTED = 20, 1_000
 # A model bears labels out if it agrees with them beyond chance, or ranks those it disagrees with well above the middle.
 LEAST_KAPPA, LEAST_PERCENTILE = 0.15, 0.6
-# Two categories have been swapped if a model gives this share of each one's articles to the other, and this many.
+# Categories have been swapped if a model gives this share of each one's articles to the next, and this many.
 SWAPPED_SHARE, FEWEST_SWAPPED = 0.5, 8
 # Labels of a few categories that no model bears out may be a real change, if they foretell each other this often.
 LEARNABLE = 0.7
@@ -36,6 +37,12 @@ class Screening:
     refused: dict[Batch, str] = field(default_factory=dict)
     # Rows whose labels no model in use bears out, but which may be a real change. The fitted model must settle it.
     doubtful: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    # Rows of batches that were too small to test.
+    untested: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def bears_out(self, rows: np.ndarray) -> bool:
+        """Whether a model in use bore out most of these labels, in this run or an earlier one."""
+        return bool(np.isin(rows, np.concatenate([self.doubtful, self.untested])).mean() < 0.5)
 
 
 def screen_labels(
@@ -48,6 +55,7 @@ def screen_labels(
         tested = group[np.diff(sample.members_for(model_of(own), group).indptr) > 0][:MOST_TESTED]
         tested = tested[one_per_story(np.arange(len(tested)), story_of(training.documents.take(tested)))]
         if len(tested) < FEWEST_TESTED:
+            screening.untested = np.union1d(screening.untested, group)
             continue
         others = _others_nearby(sample, group)
         opinion = _Opinion(model_of(own), sample, tested, others)
@@ -97,12 +105,11 @@ class _Opinion:
         """Corrections also go both ways between two like categories, but then the other labels disagree as well."""
         members, given = self._members, self._given
         pairs = ((members > given).T.astype(int) @ (given > members).astype(int)).tocoo()
-        moves = {
-            (one, other)
-            for one, other, size in zip(*pairs.coords, pairs.data, strict=True)
-            if self._is_move(one, other, size)
-        }
-        swapped = sorted({one for one, other in moves if (other, one) in moves})
+        pairs.data = np.array([self._is_move(*move) for move in zip(*pairs.coords, pairs.data, strict=True)], int)
+        pairs.eliminate_zeros()
+        # Three or more may have changed places in a ring. True lists make too many one-way moves to tell that.
+        _, rings = connected_components(pairs.multiply(pairs.T) if self._multi_label else pairs, connection="strong")
+        swapped = np.flatnonzero(np.bincount(rings)[rings] > 1)
         rest = np.diff(members[:, swapped].indptr) == 0
         is_exact = np.diff((members != given).indptr) == 0
         chance = self.chance if self._multi_label else 1 / len(self._categories)

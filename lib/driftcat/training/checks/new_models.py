@@ -22,6 +22,8 @@ LEAST_LOSS = 0.02
 HARMFUL_LOSS = 0.05
 # The same on other years' labels. Adapting to its own years rightly costs a model some of those.
 HARMFUL_LOSS_ELSEWHERE = 0.2
+# The old model was trained on those, so many true labels of a distant period can cost more than that.
+HARMFUL_LOSS_IF_BORNE_OUT = 0.4
 FEWEST_COMPARED, MOST_COMPARED = 20, 1_000
 
 
@@ -61,7 +63,7 @@ class ModelCheck:
         stored["row"] = pd.Index(sample.origins.id).get_indexer(stored.id)
         self._stored = stored[(stored.row >= 0) & fit.model.period.holds(sample.training.years[stored.row])]
 
-    def harm(self, doubtful: np.ndarray) -> Comparison | None:
+    def harm(self, doubtful: np.ndarray, is_borne_out: bool) -> Comparison | None:
         """The comparison on labels that were relied on before, if the new model fails it.
 
         A label that has been replaced still counts, if what replaced it is doubtful or held back.
@@ -79,7 +81,8 @@ class ModelCheck:
         rows = np.flatnonzero(training.representative & ~self._sample.labelled_after(self._record.checked_run))
         rows = rows[np.argsort(self._fit.model.period.distance(training.years[rows]), kind="stable")[:MOST_COMPARED]]
         nearest = self._compare(self._labels[rows], *(self._guesses(m, rows) for m in (self._fit.model, self._old)))
-        return nearest if nearest.is_clearly_worse(HARMFUL_LOSS_ELSEWHERE) else None
+        allowed = HARMFUL_LOSS_IF_BORNE_OUT if is_borne_out else HARMFUL_LOSS_ELSEWHERE
+        return nearest if nearest.is_clearly_worse(allowed) else None
 
     def loss(self) -> Comparison | None:
         """The comparison on representative labels that neither model was trained on, if the new one clearly loses."""
