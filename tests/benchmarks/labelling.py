@@ -7,7 +7,6 @@ categories stand in for the person. It also counts how often the interval of hel
 """
 
 import sys
-from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -18,6 +17,7 @@ from driftcat.evaluation.harness import TokenisedArchive, fit_archive
 from driftcat.methods.contract import UNLABELLED
 from driftcat.methods.picking import pick
 from driftcat.quality.confusion import Confusion
+from driftcat.quality.tally import Tally
 from driftcat.settings import Settings
 
 ROUNDS, LABELS_PER_CATEGORY = 4, 5
@@ -43,8 +43,10 @@ def rounds(task, picker):
         archive = TokenisedArchive(documents, corpus.years[rows], labels.copy(), corpus.categories, by_model.copy())
         fitted = fit_archive(archive, settings, periods=[corpus.design.new])
         model, held_out = fitted.fits[0].model, fitted.fits[0].held_out
-        pairs = Counter(zip(names[truth[fitted.rows[held_out.rows]]], names[held_out.labels], strict=True))
-        f, reported = task.macro_f1(model.classify(test)[0]), Confusion(pairs, corpus.categories).macro_f
+        tally = Tally.of(
+            zip(names[truth[fitted.rows[held_out.rows]], None], names[held_out.labels, None].tolist(), strict=True)
+        )
+        f, reported = task.macro_f1(model.classify(test)[0]), Confusion(tally, corpus.categories).macro_f
         yield {"round": str(number), "macro_f1": f, "held": reported and float(reported.low <= f <= reported.high)}
 
         pool = rng.permutation(np.flatnonzero(labels == UNLABELLED))

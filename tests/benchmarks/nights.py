@@ -6,13 +6,12 @@ The old years come labelled. The new ones arrive in date order, in twelve feeds,
 first published. Labels for 3% of a feed come with the next one. docs/labels.md describes the kinds.
 """
 
-from collections import Counter
-
 import numpy as np
 from drift_tasks import PublicCorpus, print_table, task_parser
 from sklearn.metrics import f1_score
 
 from driftcat.quality.confusion import Confusion
+from driftcat.quality.tally import Tally
 from driftcat.settings import Settings
 from memory_store import MemoryStore
 
@@ -43,11 +42,11 @@ def macro_f1(truth, guesses):
 def interval_holds(store, truth):
     """Whether the newest model's macro-F on its unlabelled articles is within the reported interval, if any."""
     model = store.run.models[-1]
-    pairs = Counter((row["label"], row["guess"]) for row in store.held_out(model.period))
+    pairs = [(row["labels"], row["guesses"]) for row in store.held_out(model.period)]
     ids = np.flatnonzero((store.arrived_in > 0) & store.labels.category.isna() & model.period.holds(store.years))
     if not pairs or not len(ids):
         return None
-    reported = Confusion(pairs, model.categories).macro_f
+    reported = Confusion(Tally.of(pairs), model.categories).macro_f
     return reported.low <= macro_f1(truth[ids], store.predict(ids)[0]) <= reported.high
 
 
