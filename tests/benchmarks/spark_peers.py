@@ -33,12 +33,13 @@ def count(store):
     spark = start_spark()
     with job_settings(spark):
         articles, labels = (spark.read.format("delta").load(f"{store}/{name}") for name in ("articles", "labels"))
-        labelled = articles.join(labels.select("id", "category"), "id").select("tokens", "category", "year").cache()
+        articles = articles.join(labels, "id", "left_semi").select("id", "tokens", "year").cache()
+        labelled = articles.join(labels.select("id", "category"), "id")
         term = F.explode(F.array_distinct(F.split(F.translate("tokens", "\t", " "), " "))).alias("term")
         exploded = labelled.select(term, "category", "year").where("term != ''").groupBy("term", "category", "year")
         ways = {
             "explode and groupBy": exploded.agg(F.count("*").alias("documents")),
-            "driftcat": summed(count_terms(labelled)),
+            "driftcat": summed(count_terms(articles, labels)),
         }
         print(f"Term counts of {labelled.count():,} labelled articles, best of three")
         for name, counts in ways.items():
