@@ -168,15 +168,17 @@ def test_a_failure_exits_1_after_a_second_attempt(hadoop, submit):
 
 
 def test_models_and_an_encoder_too_large_for_one_of_sparks_messages(hadoop, submit, tmp_path):
-    """Six periods of 60 categories, with default settings but for the size of a period."""
+    """Six periods of 75 categories. Well-labelled years would be joined, and a model is full only with word pairs."""
     rng = np.random.default_rng(0)
     words = np.array(["".join(letters) for letters in rng.choice(list("bcdfghjklmnpqrtvwxz"), (120_000, 7))])
     articles = [
         {
             "id": str(number),
             "date": f"{2020 + number // 1200}-01-01",
-            "category": None if number % 1200 >= 1140 else f"c{number % 60}",
-            "text": " ".join([*words[number % 60 * 5 : number % 60 * 5 + 5], *rng.choice(words, 150)]),
+            "category": None if number % 1200 >= 840 else f"c{number % 75}",
+            "text": " ".join(
+                [*words[number % 75 * 5 : number % 75 * 5 + 5], *rng.choice(words.reshape(-1, 2), 75).ravel()]
+            ),
         }
         for number in range(7200)
     ]
@@ -189,6 +191,7 @@ def test_models_and_an_encoder_too_large_for_one_of_sparks_messages(hadoop, subm
 
     options = ["--archives", f"hdfs:///apps/environment.tar.gz#environment,{packed}#encoder"]
     settings = ["--set", "periods.min_articles=1000", "--set", "encoder.model=encoder"]
+    settings += ["--set", "adaptive.self_labelling_rounds=0", "--set", "adaptive.boosting_rounds=0"]
     job = ["jobs/reindex.py", "hdfs:///archive/large.jsonl", "--store", "hdfs:///archive/large", *settings]
     submit("large", *job, options=options).finish()
 
@@ -197,5 +200,5 @@ def test_models_and_an_encoder_too_large_for_one_of_sparks_messages(hadoop, subm
     assert sum(len(row["bytes"]) for row in published(store).rows("encoder")) > LARGEST_MESSAGE
     # Scoring read both back from HDFS, through the executor.
     predictions = by_id(store, "predictions", "category")
-    assert len(predictions) == 360
-    assert np.mean([category == f"c{int(key) % 60}" for key, category in predictions.items()]) > 0.9
+    assert len(predictions) == 2160
+    assert np.mean([category == f"c{int(key) % 75}" for key, category in predictions.items()]) > 0.9
