@@ -4,6 +4,9 @@ import gzip
 import json
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 LETTERS = np.array(list("bcdfghjklmnpqrtvwxz"))
 
@@ -34,6 +37,23 @@ def latin_articles(count, categories, label_share, rare_words=0):
             "category": f"c{category}" if rng.random() < label_share else None,
             "text": " ".join([*vocabulary[ranks % len(vocabulary)], *words(rare_words)]),
         }
+
+
+def write_headlines(folder, count):
+    """Parquet files of six made-up words an article, two of them from its category's own. One in 100 is labelled."""
+    folder.mkdir()
+    rng, size = np.random.default_rng(7), count // 22
+    vocabulary = pa.array(LETTERS[rng.integers(len(LETTERS), size=(20_000, 6))].view("U6").ravel())
+    for year in range(2004, 2026):
+        categories, ranks = rng.integers(8, size=size), rng.zipf(1.2, (6, size))
+        ranks[:2] += 400 * (categories + 1)
+        articles = {
+            "id": [f"{year}-{number}" for number in range(size)],
+            "date": pa.repeat(f"{year}-06-01", size),
+            "category": pa.array(categories.astype(str), mask=rng.random(size) > 0.01),
+            "text": pc.binary_join_element_wise(*map(vocabulary.take, ranks % len(vocabulary)), " "),
+        }
+        pq.write_table(pa.table(articles), folder / f"{year}.parquet")
 
 
 def one_gzip_file(folder, archive):

@@ -4,55 +4,33 @@
 
 YARDSTICK is the folder with tasks.py and peers.py. Archives are kept in SCRATCH for the next run.
 `prose` needs SCRATCH/prose, as the yardstick's prose.py makes it, and is skipped without.
-The cases are the functions in CASES; with none named, all run, which takes about an hour on two cores.
+The cases are the functions in CASES; with none named, all run, which takes over an hour on two cores.
 """
 
 import json
 import os
 import shutil
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
-from deltalake import write_deltalake
-from shapes import SHAPES
+from deltalake import DeltaTable, write_deltalake
+from shapes import SHAPES, write_headlines
+from timing import DRIFTCAT, cleared, output_of, reindex, timed
+
+import driftcat
 
 YARDSTICK, SCRATCH = (Path(argument).absolute() for argument in sys.argv[1:3])
-DRIFTCAT = [sys.executable, "-m", "driftcat"]
 SEED = int(os.environ.get("SEED", "0"))
 SPARK_PEERS = [sys.executable, Path(__file__).with_name("spark_peers.py")]
 
 
-def timed(name, *command):
-    """Run a process, and print its time and the peak memory of it and its children."""
-    peaks = {"all": 0, "driver": 0}
-    with (SCRATCH / "log.txt").open("a") as log:
-        started = time.perf_counter()
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                sizes = [part.memory_info().rss for part in [process, *process.children(recursive=True)]]
-                peaks = {"all": max(peaks["all"], sum(sizes)), "driver": max(peaks["driver"], sizes[0])}
-            with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
-        seconds = time.perf_counter() - started
-    if process.returncode:
-        sys.exit(f"{name} failed; see {SCRATCH / 'log.txt'}")
-    print(f"{name:<52}{seconds:8.1f} s {peaks['all'] / 2**30:5.1f} GB, Python driver {peaks['driver'] / 2**30:.1f} GB")
-    return seconds
-
-
-def output_of(*command):
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
-
-
 def fresh(name):
-    shutil.rmtree(SCRATCH / name, ignore_errors=True)
-    return SCRATCH / name
+    return cleared(SCRATCH / name)
+
+
+def read(path):
+    return pd.read_json(path, lines=True, dtype=False, convert_dates=False)
 
 
 def archive(articles):
@@ -60,13 +38,6 @@ def archive(articles):
     if not (folder / "night.jsonl").exists():
         output_of(sys.executable, YARDSTICK / "tasks.py", "archive", articles, folder, "--seed", SEED)
     return folder
-
-
-def reindex(name, feed, store, *options):
-    seconds = timed(name, *DRIFTCAT, "reindex", feed, "--store", store, *options)
-    run = json.loads(output_of(*DRIFTCAT, "status", "--store", store, "--json"))["last_run"]
-    print(f"    {run['counts']['models_fitted']} models fitted; seconds by step: {run['seconds']}")
-    return seconds
 
 
 def print_score(folder, *predictions):
@@ -85,7 +56,7 @@ def built(articles):
 
 
 def beside_peers(folder, store, peers=("mllib",)):
-    """A first build, a night and a small `predict`. A peer has no nights: it runs whole each time."""
+    """A first build and a night. A peer has no nights: it runs whole each time."""
     ours, predictions = reindex(f"first build, {folder.name}", folder / "archive", store), SCRATCH / "predictions.jsonl"
     timed("export predictions", *DRIFTCAT, "export", "predictions", "--store", store, "--output", predictions)
     print_score(folder, predictions)
@@ -106,57 +77,76 @@ def break_even():
         beside_peers(archive(articles), fresh(f"store-{articles}"), ("script",))
 
 
-def small():
-    beside_peers(archive(220_000), fresh("store-220000"))
-
-
 def large():
     beside_peers(archive(1_100_000), fresh("store-1100000"))
 
 
-def scaling():
-    tenth, whole = build(288_000), build(2_880_000)
-    print(f"    ten times the articles take {whole / tenth:.1f} times as long")
-
-
 def nights():
-    for articles in (110_000, 1_100_000):
-        store, feed = shutil.copytree(built(articles), fresh("night")), archive(articles) / "night.jsonl"
-        reindex(f"a night on {articles:,}", feed, store)
+    store, feed = shutil.copytree(built(1_100_000), fresh("night")), archive(1_100_000) / "night.jsonl"
+    reindex("a night on 1,100,000", feed, store)
     reindex("a night with nothing new", feed, store)
     (SCRATCH / "next-night.jsonl").write_text(feed.read_text().replace('"night-', '"next-night-'))
     reindex("a night that refits", SCRATCH / "next-night.jsonl", store, "--set", "refit.label_share=0.01")
 
 
-def lakehouse():
+def lakehouse_night(name, store, folder):
     """A second commit to a Delta input, with 1,000 new articles, and 20 corrections spread over the years."""
-    seconds = []
-    for articles in (110_000, 2_880_000):
-        store, table, folder = shutil.copytree(built(articles), fresh("night")), fresh("table"), archive(articles)
-        night = pd.read_json(folder / "night.jsonl", lines=True, dtype=False, convert_dates=False)
-        write_deltalake(table, night)
-        reindex(f"the first commit, on {articles:,}", table, store)
-        write_deltalake(table, night.assign(id="next-" + night.id, category=night.category[:10]), mode="append")
-        answers = pd.read_json(folder / "answers.jsonl", lines=True, dtype=False)
-        answers.sample(20, random_state=SEED).to_json(SCRATCH / "corrections.jsonl", orient="records", lines=True)
-        seconds.append(reindex(f"a night on {articles:,}", table, store, SCRATCH / "corrections.jsonl"))
-    print(f"    the larger store's night takes {seconds[1] / seconds[0]:.2f} times as long")
+    store, table, night = shutil.copytree(store, fresh("night")), fresh("table"), read(folder / "night.jsonl")
+    write_deltalake(table, night[:10])
+    output_of(*DRIFTCAT, "reindex", table, "--store", store)
+    write_deltalake(table, night.assign(id="next-" + night.id, category=night.category[:10]), mode="append")
+    corrections = read(folder / "answers.jsonl").sample(20, random_state=SEED)
+    corrections.to_json(SCRATCH / "corrections.jsonl", orient="records", lines=True)
+    return reindex(name, table, store, SCRATCH / "corrections.jsonl")
 
 
-def commands():
-    for articles in (110_000, 1_100_000):
-        store, feed = built(articles), archive(articles) / "night.jsonl"
-        print(f"On {articles:,} articles")
-        floor = timed("start Spark and read one small Delta table", *SPARK_PEERS, "start", store)
-        for arguments in (
-            ["predict", feed, "--output", SCRATCH / "out.jsonl"],
-            ["status"],
-            ["explain", "2025-1"],
-            ["export", "model", "--output", SCRATCH / "out.model"],
-            ["label-next", "--output", SCRATCH / "out.csv"],
-            ["report", "--output", SCRATCH / "out.html"],
-        ):
-            print(f"    {timed(arguments[0], *DRIFTCAT, *arguments, '--store', store) / floor:.2f} of that start")
+def lakehouse():
+    small, large = (
+        lakehouse_night(f"a night on {size:,}", built(size), archive(size)) for size in (110_000, 2_880_000)
+    )
+    print(f"    the larger store's night takes {large / small:.2f} times as long")
+
+
+def aged_store(folder, nights=365, articles=10):
+    """The nights are small, so that the store differs from a new one in its history and not in its size."""
+    if not (SCRATCH / "store-aged").exists():
+        store = driftcat.Archive(shutil.copytree(built(110_000), fresh("ageing")))
+        feed, night, answers = fresh("feed"), read(folder / "night.jsonl")[50:], read(folder / "answers.jsonl")
+        feed.mkdir()
+        for number in range(nights):
+            rows = night.sample(articles, random_state=number)
+            rows = rows.assign(id=f"{number}-" + rows.id)
+            rows.to_json(feed / f"{number}.jsonl", orient="records", lines=True)
+            if number % 30 == 0:
+                corrections = answers.sample(2, random_state=number)
+                corrections.to_json(feed / f"{number}-corrections.jsonl", orient="records", lines=True)
+            store.reindex(feed)
+        (SCRATCH / "ageing").rename(SCRATCH / "store-aged")
+    return SCRATCH / "store-aged"
+
+
+def a_year():
+    folder = archive(110_000)
+    aged = lakehouse_night("a night after 365 others", aged_store(folder), folder)
+    print(f"    it takes {aged / lakehouse_night('the first night', built(110_000), folder):.2f} times the first night")
+
+
+def many_ids():
+    """More articles than a first build broadcasts ids for."""
+    folder = SCRATCH / "headlines"
+    if not folder.exists():
+        write_headlines(folder, 5_200_000)
+    reindex("first build, 5,200,000 headlines", folder, fresh("shape"))
+    status = json.loads(output_of(*DRIFTCAT, "status", "--store", SCRATCH / "shape", "--json"))
+    predictions = DeltaTable(SCRATCH / "shape" / "predictions").count()
+    print(f"    {status['articles']:,} articles stored, {status['labels']:,} labelled and {predictions:,} predicted")
+
+
+def predict():
+    store, feed = built(110_000), archive(110_000) / "night.jsonl"
+    floor = timed("start Spark and read one small Delta table", *SPARK_PEERS, "start", store)
+    ours = timed("predict", *DRIFTCAT, "predict", feed, "--store", store, "--output", SCRATCH / "out.jsonl")
+    print(f"    it is {floor / ours:.1f} times as fast")
 
 
 def counting():
@@ -164,8 +154,11 @@ def counting():
 
 
 def sentences():
-    feed = archive(220_000) / "archive"
-    reindex("first build, 220,000, whole sentences", feed, fresh("shape"), "--set", "text.analysis=sentences")
+    """Beside the stock pipeline, which also analyses whole sentences."""
+    folder = archive(110_000)
+    ours = reindex("whole sentences, 110,000", folder / "archive", fresh("shape"), "--set", "text.analysis=sentences")
+    theirs = timed("peers.py mllib", sys.executable, YARDSTICK / "peers.py", "mllib", folder, fresh("peer"))
+    print(f"    the first build is {theirs / ours:.2f} times as fast")
 
 
 def shapes():
@@ -177,10 +170,8 @@ def shapes():
         reindex(shape.__doc__, folder, fresh("shape"))
 
 
-CASES = {
-    case.__name__: case
-    for case in (prose, break_even, small, large, nights, lakehouse, commands, counting, scaling, sentences, shapes)
-}
+BESIDE_PEERS = (prose, break_even, large, predict, counting, sentences)
+CASES = {case.__name__: case for case in (*BESIDE_PEERS, nights, lakehouse, a_year, many_ids, shapes)}
 
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)

@@ -67,3 +67,11 @@ def test_no_articles_and_no_terms():
     vectoriser = Vectoriser.fit(Documents.from_tokens(["\t"]), 10)
     assert vectoriser.transform(Documents.from_tokens(["\ta"])).shape == (1, 0)
     assert vectoriser.transform(Documents.from_tokens([])).shape == (0, 0)
+
+
+def test_an_article_gets_the_same_row_alone_as_in_a_batch():
+    tokens = random_tokens(2000)
+    vectoriser = Vectoriser.fit(Documents.from_tokens(tokens), 1000)
+    together = vectoriser.transform(Documents.from_tokens([*tokens, "\tunknown w1"]))
+    for row, text in [*enumerate(tokens[:20]), (2000, "\tunknown w1")]:
+        assert (vectoriser.transform(Documents.from_tokens([text])) != together[[row]]).nnz == 0

@@ -215,6 +215,12 @@ def test_topics_gain_weight_only_when_they_match_the_labels(few):
     assert useless < 0.4
 
 
+def test_a_period_with_a_hundred_labels_for_each_category_self_labels_without_topics():
+    training = training_set(articles(OLD, [50] * 4) + articles(NEW, [100] * 4) + hidden(POOL))
+    choices = fit(training, cluster=InlineCluster(lambda _: pytest.fail("LDA ran"))).choices
+    assert "self-labelled svm" in choices["expert_weights"]
+
+
 def test_a_period_gets_the_same_bytes_alone_or_with_others(few):
     training, alone = few
     settings = Settings(adaptive=AdaptiveSettings(topic_labels=False))

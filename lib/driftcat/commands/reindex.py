@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from driftcat.encoder.source import load_encoder
 from driftcat.errors import InputError, named
 from driftcat.ingest.applying import apply_records
-from driftcat.ingest.intake import read_input
+from driftcat.ingest.intake import Intake, read_input
 from driftcat.ingest.revisions import overruled_labels
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.methods import check_takes_lists
@@ -17,6 +17,8 @@ from driftcat.readers.inputs import Inputs
 from driftcat.runtime.executors import check_executors, package_versions
 from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.session import versions
+from driftcat.runtime.threads import meanwhile
+from driftcat.scoring.edits import Edits
 from driftcat.scoring.predictions import update_predictions
 from driftcat.settings import Settings
 from driftcat.settings.loading import Override, resolve, to_remember
@@ -113,9 +115,8 @@ def reindex(
             check_categories(
                 sorted({name for name in category_map(intake.labels, settings.categories).values() if name})
             )
-        edits = apply_records(working, intake.records) if intake.records is not None else None
-        if intake.records is not None and intake.has_bare_labels:
-            _check_overruled(working, intake.records)
+        with meanwhile(store.spark, lambda: intake.record_files(working)):
+            edits = _apply(working, intake)
         has_new_rules = working.before.settings.refit != settings.refit or changes_publishing(working.before, working)
         refit_all = full or not previous.run or changes_models(previous, settings)
         if edits or refit_all or accept or has_new_rules:
@@ -130,6 +131,15 @@ def reindex(
         check_executors(store.spark, store.folder)
         working.run.warnings += intake.problems
     return Reindexed(working.run, intake.problems)
+
+
+def _apply(working: Transaction, intake: Intake) -> Edits | None:
+    if intake.records is None or intake.stored_ids is None:
+        return None
+    edits = apply_records(working, intake.records, intake.stored_ids)
+    if intake.has_bare_labels:
+        _check_overruled(working, intake.records)
+    return edits
 
 
 def _settings(overrides: Sequence[Override], previous: Run) -> Settings:

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from driftcat.features.association import strongest_association
@@ -24,6 +25,8 @@ PART_LENGTHS = np.array([1.0, 0.45, 0.5], np.float32)
 # When there are too many words, so many for each category are kept for marking one, up to this share of them all.
 TELLING_WORDS, TELLING_SHARE = 100, 0.75
 _ROW_BITS = 11
+# Arrow hashes a term about this many times as fast as Python looks one up, but hashes the whole vocabulary each time.
+_ARROW_LEAD = 10
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,8 @@ class Vectoriser:
 
     def _columns_of(self, documents: Documents) -> np.ndarray:
         """The column of each of the articles' terms, or -1."""
+        if len(documents.terms) > len(self.terms) // _ARROW_LEAD:
+            return pc.index_in(documents.terms, self.terms).fill_null(-1).to_numpy().astype(np.int64)
         return np.array([self._columns.get(term, -1) for term in documents.terms.to_pylist()], np.int64)
 
     def _matrix(self, keys: np.ndarray, rows: np.ndarray, counts: np.ndarray, size: int) -> sparse.csr_array:

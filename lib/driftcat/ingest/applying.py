@@ -6,9 +6,10 @@ from pyspark.sql import functions as F
 from driftcat.errors import named
 from driftcat.ingest.revisions import as_revisions, settle, unseen_revisions
 from driftcat.ingest.tokenising import with_tokens
-from driftcat.runtime.threads import side_by_side
-from driftcat.scoring.predictions import Edits
+from driftcat.runtime.threads import together
+from driftcat.scoring.edits import Edits
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.stored_ids import StoredIds
 from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 
@@ -16,12 +17,12 @@ ARTICLES_PER_TASK = 500
 MAX_BROADCAST_IDS = 5_000_000
 
 
-def apply_records(working: Transaction, records: DataFrame) -> Edits | None:
+def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredIds) -> Edits | None:
     with working.step("settling revisions"):
-        unseen = unseen_revisions(records.drop("title", "text", "raw"), working)
-        if working.has("revisions"):
+        unseen = unseen_revisions(records.drop("title", "text", "raw"), working, stored_ids)
+        if stored_ids:
             unseen = working.stage("unseen", unseen)
-        settled = working.stage("settled", settle(unseen, working))
+        settled = working.stage("settled", settle(unseen, working, stored_ids))
         groups = settled.groupBy(*_flags()).agg(F.count("*").alias("size"), F.min("id").alias("example")).collect()
     _report(working, groups)
     if not groups:
@@ -31,17 +32,17 @@ def apply_records(working: Transaction, records: DataFrame) -> Edits | None:
     changes = [group for group in groups if group.text_changes or group.label_changes]
     runs = sorted({working.run.run, *(group.old_run for group in changes if group.old_run)})
     years = sorted({group.year for group in changes})
-    edits = Edits(changed.select("id"), runs, years, only_new=not any(group.old_run for group in changes))
-    writes = [
-        lambda: _write_articles(working, records, changed, changes),
-        lambda: _write_labels(working, changed, changes),
-        lambda: working.append("revisions", as_revisions(unseen).withColumn("run", F.lit(working.run.run))),
-    ]
+    edits = Edits(changed.select("id"), runs, years, stored_ids)
     with working.step("tokenising"):
-        side_by_side(working.spark, lambda write: write(), writes)
+        together(
+            working.spark,
+            lambda: _write_articles(working, records, changed, changes),
+            lambda: _write_labels(working, changed, changes),
+            lambda: working.append("revisions", as_revisions(unseen).withColumn("run", F.lit(working.run.run))),
+        )
     if any(group.is_labelled or group.was_labelled for group in changes):
         with working.step("counting terms"):
-            _update_counts(working, changed, runs, any(group.was_labelled for group in changes))
+            _update_counts(working, changed, edits, any(group.was_labelled for group in changes))
     return edits if changes else None
 
 
@@ -108,9 +109,9 @@ def _write_labels(working: Transaction, changed: DataFrame, changes: list[Row]) 
         working.append("labels", changed.withColumn("run", run).where(F.col("run").isNotNull()))
 
 
-def _update_counts(working: Transaction, changed: DataFrame, runs: list[int], some_were_labelled: bool) -> None:
+def _update_counts(working: Transaction, changed: DataFrame, edits: Edits, some_were_labelled: bool) -> None:
     def counts_of(snapshot: Snapshot, column: str) -> DataFrame:
-        articles = snapshot.table("articles").where(F.col("run").isin(runs))
+        articles = edits.around(snapshot.table("articles").where(F.col("run").isin(edits.runs)))
         return count_terms(articles, changed.select("id", F.col(column).alias("categories")))
 
     difference = counts_of(working, "categories")

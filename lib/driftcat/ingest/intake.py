@@ -1,6 +1,7 @@
 """Reading a run's input, and deciding which of its records go on."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -16,7 +17,6 @@ from driftcat.ingest.label_checks import (
     reject_unknown_ids,
 )
 from driftcat.ingest.reading_checks import joined_labels, refuse_mistaken_ids, reject_joined_labels
-from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import from_sources, is_kind, rejects, screen, with_hashes
 from driftcat.ingest.sources import UNDONE, Source, record_counts, set_aside_messages, warning_messages, written_labels
 from driftcat.readers.categories import may_seem_several
@@ -25,6 +25,7 @@ from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
 from driftcat.settings.reading import ReadSettings
 from driftcat.store.categories import stored_spellings, with_categories
+from driftcat.store.stored_ids import StoredIds, for_ids
 from driftcat.store.taxonomy import in_stored_form, stored_taxonomy
 from driftcat.store.writing.rejects import without_removed
 from driftcat.store.writing.transaction import Transaction
@@ -39,14 +40,21 @@ class Intake:
     """The records that were taken in, with their labels in the stored spelling."""
 
     records: DataFrame | None = None
+    stored_ids: StoredIds | None = None
     labels: set[str] = field(default_factory=set)
     has_bare_labels: bool = False
     # One message for each file that was set aside.
     problems: list[str] = field(default_factory=list)
+    # The rows of `files` for those that were read.
+    files: list[dict[str, Any]] = field(default_factory=list)
+
+    def record_files(self, working: Transaction) -> None:
+        if self.files:
+            working.append("files", working.frame_of("files", self.files))
 
 
 def read_input(working: Transaction, inputs: Inputs, retake: bool) -> Intake:
-    """Record the files and their rejects, and return the good records."""
+    """Store the rejects, and return the good records."""
     spark, settings = working.spark, _reading_settings(working)
     if isinstance(inputs, DataFrame):
         return _take(working, read_inputs(spark, inputs, settings), [], FileHistory(working, []), retake)
@@ -76,11 +84,12 @@ def _take(
     working: Transaction, parsed: DataFrame, files: list[InputFile], history: FileHistory, retake: bool
 ) -> Intake:
     records = working.stage("records", with_hashes(parsed))
+    stored_ids = StoredIds.among(records, working)
     if working.has("undone") and not retake:
         records = _mark_undone(working, records)
     known = [*working.run.archive["label_names"], *working.settings.categories.allowed]
     taxonomy = stored_taxonomy(working)
-    records, sources = _screened(working, records, [*known, *taxonomy.parents, *taxonomy.names.values()])
+    records, sources = _screened(working, records, [*known, *taxonomy.parents, *taxonomy.names.values()], stored_ids)
     set_aside = [path for path, source in sources.items() if source.problem]
     if any(file.read_up_to is not None and file.path in set_aside for file in files):
         # A table's last few rows can look bad, or leave the order of day and month open, where all of it does not.
@@ -96,13 +105,11 @@ def _take(
     if working.run.counts["rejected"] or set_aside:
         bad = rejects(records, set_aside).withColumn("run", F.lit(working.run.run))
         working.append("rejects", without_removed(bad, working.table("removals")))
-    if files:
-        # A first build has only now settled a setting that decides what is rejected.
-        history = history if working.has("articles") else FileHistory(working, [])
-        rows = [history.row(file, sources.get(file.path, Source())) for file in files]
-        working.append("files", working.frame_of("files", rows))
+    # A first build has only now settled a setting that decides what is rejected.
+    history = history if working.has("articles") else FileHistory(working, [])
+    rows = [history.row(file, sources.get(file.path, Source())) for file in files]
     if not working.run.counts["kept"]:
-        return Intake(problems=problems)
+        return Intake(problems=problems, files=rows)
 
     spellings = in_stored_form(stored_spellings(written_labels(taken), known), working, working.settings)
     good = records.where(is_kind(Kind.ARTICLE, Kind.LABEL) & ~from_sources(set_aside))
@@ -111,7 +118,8 @@ def _take(
     working.run.archive["label_names"] = sorted({*working.run.archive["label_names"], *spellings.values()})
     if working.has("undone") and retake:
         working.delete("undone", good.select("id", "revision"))
-    return Intake(good, set(spellings.values()), any(source.kinds[Kind.LABEL] for source in taken), problems)
+    has_bare_labels = any(source.kinds[Kind.LABEL] for source in taken)
+    return Intake(good, stored_ids, set(spellings.values()), has_bare_labels, problems, rows)
 
 
 def _drop_old_rejects(working: Transaction, records: DataFrame, files: list[InputFile]) -> None:
@@ -132,7 +140,9 @@ def _mark_undone(working: Transaction, records: DataFrame) -> DataFrame:
     return records.join(undone, ["id", "revision"], "left").withColumn("kind", kind).drop("undone")
 
 
-def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tuple[DataFrame, dict[str, Source]]:
+def _screened(
+    working: Transaction, records: DataFrame, known: list[str], stored_ids: StoredIds
+) -> tuple[DataFrame, dict[str, Source]]:
     """Each check can make more rejects, and so set another file aside."""
 
     def judge(frame: DataFrame) -> dict[str, Source]:
@@ -158,7 +168,7 @@ def _screened(working: Transaction, records: DataFrame, known: list[str]) -> tup
         records, sources = go_on_with(reject_categories(records, labels))
     if any(source.kinds[Kind.LABEL] for source in sources.values()):
         set_aside = [path for path, source in sources.items() if source.problem]
-        records, sources = go_on_with(reject_unknown_ids(working, records, set_aside))
+        records, sources = go_on_with(reject_unknown_ids(working, records, set_aside, stored_ids))
     object_to_too_many_categories(sources, working.run.archive["label_names"])
     return records, sources
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import first_among, from_sources, is_kind, rejected_where, unwanted_where
 from driftcat.ingest.sources import Source, written_labels
 from driftcat.readers.categories import MAX_CATEGORIES, SEVERAL_CATEGORIES, category_key, too_many_categories
 from driftcat.readers.records import Kind
 from driftcat.settings.job import CategorySettings
 from driftcat.store.categories import category_map
+from driftcat.store.stored_ids import StoredIds, for_ids
 from driftcat.store.writing.transaction import Transaction
 
 NO_SUCH_ARTICLE = "It has a category but no text, and no stored article has its id."
@@ -20,9 +20,12 @@ ONE_OFF_SHARE = 0.8
 FEWEST_ONE_OFFS = 10
 
 
-def reject_unknown_ids(working: Transaction, records: DataFrame, set_aside: Iterable[str]) -> DataFrame:
+def reject_unknown_ids(
+    working: Transaction, records: DataFrame, set_aside: Iterable[str], stored: StoredIds
+) -> DataFrame:
     arriving = records.where(is_kind(Kind.ARTICLE) & ~from_sources(set_aside)).select("id")
-    known = arriving.union(working.table("articles").select("id")).union(working.table("removals").select("id"))
+    known = arriving.union(stored.rows_of(working.table("articles")).select("id"))
+    known = known.union(working.table("removals").select("id"))
     labelled = records.where(is_kind(Kind.LABEL)).select("id").distinct()
     if (unknown := labelled.join(for_ids(known, labelled), "id", "left_anti")).isEmpty():
         return records

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.ingest.revisions import for_ids
 from driftcat.ingest.screening import first_among, is_kind, unwanted_where
 from driftcat.ingest.sources import Source, written_labels
 from driftcat.readers.categories import SEEMS_SEVERAL, NamesInUse, category_key
 from driftcat.readers.records import Kind
 from driftcat.runtime.releases import to_arrow
 from driftcat.settings import Settings
+from driftcat.store.stored_ids import for_ids
 from driftcat.store.writing.transaction import Transaction
 
 

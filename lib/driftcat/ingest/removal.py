@@ -3,13 +3,13 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from driftcat.ingest.revisions import for_ids
 from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.executors import check_executors
 from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import update_predictions
 from driftcat.store.schemas import VERSIONED, columns
+from driftcat.store.stored_ids import for_ids
 from driftcat.store.writing.rejects import without_removed
 from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed

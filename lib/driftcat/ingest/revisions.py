@@ -14,14 +14,15 @@ from driftcat.ingest.screening import is_kind
 from driftcat.readers.records import CLEAR_LABEL, Kind
 from driftcat.runtime.executors import map_in_arrow
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.stored_ids import StoredIds, for_ids
 
 REMEMBERED = ["has_text", "has_label", "categories", "updated_at"]
 OFFERED = [*Revision._fields, "row", "content", "year", "picked_by", "category"]
 
 
-def unseen_revisions(records: DataFrame, stored: Snapshot) -> DataFrame:
+def unseen_revisions(records: DataFrame, stored: Snapshot, known: StoredIds) -> DataFrame:
     """The records that were never read before, under any file name, and whose article was not removed."""
-    seen = for_ids(stored.table("revisions"), records).select("id", "revision")
+    seen = known.rows_of(stored.table("revisions")).select("id", "revision")
     return records.join(seen, ["id", "revision"], "left_anti").join(stored.table("removals"), "id", "left_anti")
 
 
@@ -37,12 +38,12 @@ def as_revisions(records: DataFrame) -> DataFrame:
     return records.withColumns({"has_text": is_kind(Kind.ARTICLE), "has_label": F.col("category").isNotNull()})
 
 
-def settle(records: DataFrame, stored: Snapshot) -> DataFrame:
+def settle(records: DataFrame, stored: Snapshot, known: StoredIds) -> DataFrame:
     """One row for each id among unseen revisions, with what the store has for it and what it should have."""
-    if stored.has("revisions"):
-        state = _with_winners(_with_stored_state(_by_id(records), records, stored))
+    if known:
+        state = _with_winners(_with_stored_state(_by_id(records), stored, known))
     else:
-        state = _with_stored_state(best_offers(records), records, stored)
+        state = _with_stored_state(best_offers(records), stored, known)
     new_label = F.array_remove("label.categories", CLEAR_LABEL)
     flagged = state.withColumns(
         {
@@ -94,11 +95,6 @@ def best_offers(records: DataFrame) -> DataFrame:
     return alone.unionByName(rivals.select(alone.columns))
 
 
-def for_ids(table: DataFrame, records: DataFrame) -> DataFrame:
-    """Narrowing a large table first lets Spark broadcast a night's few ids, and shuffle nothing large."""
-    return table.join(records.select("id"), "id", "left_semi")
-
-
 def _by_id(records: DataFrame) -> DataFrame:
     content = F.when(F.col("has_text"), F.col("content"))
     label = F.when(F.col("has_label"), F.xxhash64(F.array_sort("categories")))
@@ -108,11 +104,11 @@ def _by_id(records: DataFrame) -> DataFrame:
     return by_id.agg(arriving.alias("arriving"), F.coalesce(differ, F.lit(False)).alias("conflicts"))
 
 
-def _with_stored_state(state: DataFrame, records: DataFrame, stored: Snapshot) -> DataFrame:
-    articles = for_ids(stored.table("articles"), records).selectExpr(
+def _with_stored_state(state: DataFrame, stored: Snapshot, known: StoredIds) -> DataFrame:
+    articles = known.rows_of(stored.table("articles")).selectExpr(
         "id", "content AS old_content", "year AS old_year", "run AS old_run"
     )
-    labels = for_ids(stored.table("labels"), records).selectExpr(
+    labels = known.rows_of(stored.table("labels")).selectExpr(
         "id",
         "run AS old_label_run",
         "source AS old_label_source",
@@ -121,12 +117,12 @@ def _with_stored_state(state: DataFrame, records: DataFrame, stored: Snapshot) -
             for name in ("categories", "picked_by", "published", "published_confidence", "biased")
         ),
     )
-    predictions = for_ids(stored.table("predictions"), records.where(F.col("category").isNotNull())).selectExpr(
+    predictions = known.rows_of(stored.table("predictions")).selectExpr(
         "id", "true AS is_predicted", "category AS predicted", "confidence AS predicted_confidence"
     )
-    revisions = for_ids(stored.table("revisions"), records).groupBy("id")
-    for known in (articles, labels, predictions, revisions.agg(F.collect_list(F.struct(*REMEMBERED)).alias("earlier"))):
-        state = state.join(known, "id", "left")
+    revisions = known.rows_of(stored.table("revisions")).groupBy("id")
+    for rows in (articles, labels, predictions, revisions.agg(F.collect_list(F.struct(*REMEMBERED)).alias("earlier"))):
+        state = state.join(rows, "id", "left")
     return state.withColumn("old_categories", F.coalesce("old_categories", F.array()))
 
 

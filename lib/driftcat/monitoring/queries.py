@@ -18,7 +18,7 @@ from driftcat.monitoring.subjects import Subjects
 from driftcat.runtime.executors import map_in_arrow
 from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.shipping import Shipped, ship
-from driftcat.scoring.predictions import Edits
+from driftcat.scoring.edits import Edits
 from driftcat.store.categories import people_labels
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.writing.transaction import Transaction
@@ -45,18 +45,15 @@ def labelled_vocabulary(snapshot: Snapshot) -> pa.Array:
 
 
 def count_years(snapshot: Snapshot, years: list[int], counting: Counting) -> list[dict[str, Any]]:
-    return _count(_described(snapshot, snapshot.table("articles"), F.col("year").isin(years)), counting)
+    return _count(_described(snapshot, years), counting)
 
 
 def count_edits(working: Transaction, edits: Edits, years: list[int], counting: Counting) -> list[dict[str, Any]]:
     """The edited articles as they are, less the same as they were."""
-    is_recent = F.col("year").isin(years)
-    if edits.only_new:
-        return _count(
-            _described(working, working.table("articles"), is_recent & (F.col("run") == working.run.run)), counting
-        )
-    now, then = (_described(side, edits.among(side.table("articles")), is_recent) for side in (working, working.before))
-    return _count(now.unionByName(then.withColumn("sign", F.lit(-1))), counting)
+    articles = _described(working, years, edits)
+    if not edits.only_new:
+        articles = articles.unionByName(_described(working.before, years, edits).withColumn("sign", F.lit(-1)))
+    return _count(articles, counting)
 
 
 def subject_articles(snapshot: Snapshot) -> DataFrame:
@@ -119,11 +116,15 @@ def _with_tokens(ids: DataFrame, articles: DataFrame) -> pa.Table:
     return to_arrow(sample).sort_by([("draw", "ascending"), ("id", "ascending")])
 
 
-def _described(snapshot: Snapshot, articles: DataFrame, scope: Column) -> DataFrame:
-    """The articles as `Counting` takes them. Each has a label or a prediction, and never both."""
-    labels = people_labels(snapshot).where(scope).select("id", "categories", F.col("run").alias("label_run"))
-    predictions = snapshot.table("predictions").where(scope).select("id", "categories", "category", "confidence")
-    texts = articles.where(scope).select("id", "date", first_terms(), F.lit(1).alias("sign"))
+def _described(snapshot: Snapshot, years: list[int], edits: Edits | None = None) -> DataFrame:
+    """The years' articles, or their edited ones, as `Counting` takes them. Each has a label or else a prediction."""
+    tables = snapshot.table("articles"), people_labels(snapshot), snapshot.table("predictions")
+    articles, labels, predictions = (table.where(F.col("year").isin(years)) for table in tables)
+    if edits:
+        articles, labels, predictions = edits.among(articles), edits.around(labels), edits.around(predictions)
+    labels = labels.select("id", "categories", F.col("run").alias("label_run"))
+    predictions = predictions.select("id", "categories", "category", "confidence")
+    texts = articles.select("id", "date", first_terms(), F.lit(1).alias("sign"))
     return texts.join(labels.unionByName(predictions, allowMissingColumns=True), "id").drop("id")
 
 

@@ -1,9 +1,7 @@
 """Bringing the months and the new subjects up to date with a run's articles and predictions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 import pyarrow as pa
 
@@ -15,8 +13,8 @@ from driftcat.monitoring.search import Search
 from driftcat.monitoring.state import State, recent_years, stored_part, stored_subjects
 from driftcat.monitoring.subjects import Subjects
 from driftcat.monitoring.tally import Tally
-from driftcat.runtime.threads import side_by_side
-from driftcat.scoring.predictions import Edits
+from driftcat.runtime.threads import meanwhile, together
+from driftcat.scoring.edits import Edits
 from driftcat.store.compatibility import changes_publishing
 from driftcat.store.history import readable_runs
 from driftcat.store.taxonomy import stored_taxonomy
@@ -66,8 +64,7 @@ def _start_afresh(working: Transaction) -> None:
             recent, labelled = queries.both_samples(working, state.years)
             return labelled, _search(working, state, recent, labelled)
 
-        steps: list[Callable[[], Any]] = [search, lambda: queries.labelled_vocabulary(working)]
-        (labelled, found), vocabulary = side_by_side(working.spark, lambda step: step(), steps)
+        (labelled, found), vocabulary = together(working.spark, search, lambda: queries.labelled_vocabulary(working))
         _save(working, state, vocabulary, labelled, found)
         working.run.monitoring = state.to_json()
 
@@ -85,11 +82,8 @@ def _save(working: Transaction, state: State, vocabulary: pa.Array, labelled: pa
     parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled), "subjects": found.to_bytes() if found else b""}
     rows = working.frame_of("monitoring", [{"part": part, "bytes": packed} for part, packed in parts.items()])
     counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
-    steps = [
-        lambda: working.overwrite("monitoring", rows),
-        lambda: state.tally.add(queries.count_years(working, state.years, counting)),
-    ]
-    side_by_side(working.spark, lambda step: step(), steps)
+    with meanwhile(working.spark, lambda: working.overwrite("monitoring", rows)):
+        state.tally.add(queries.count_years(working, state.years, counting))
     for subject in new_subjects(found.found if found else [], state.tally):
         working.warn(f"{subject.describe(counting.taxonomy.name)} {ADVICE}")
 

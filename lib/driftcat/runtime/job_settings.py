@@ -20,6 +20,10 @@ PREFERRED = {
     "spark.sql.files.maxPartitionBytes": "64m",
     # Broadcasting a table of ids is far cheaper than shuffling the text that it is joined to.
     "spark.sql.autoBroadcastJoinThreshold": "32m",
+    # With small row groups and a Bloom filter on each, a correction reads a few thousand articles and not all.
+    "parquet.block.size": str(16 << 20),
+    "parquet.bloom.filter.enabled#id": "true",
+    "parquet.bloom.filter.max.bytes": str(32 << 10),
     # Compaction merges the nights' small files, and leaves the archive's large ones alone.
     "spark.databricks.delta.optimize.minFileSize": str(8 << 20),
     "spark.databricks.delta.optimize.maxFileSize": str(128 << 20),
@@ -56,6 +60,9 @@ REQUIRED: dict[str, str | None] = {
 # What a session gives each new table, such as deletion vectors or column mapping.
 TABLE_DEFAULTS = "spark.databricks.delta.properties.defaults."
 
+# So few partitions leave adaptive execution nothing to merge, and planning each stage again takes a tenth of a night.
+FEW_CORES = 4
+
 # Jobs in several threads can share a session. The last one to end gives its settings back.
 _access = threading.Lock()
 _jobs: Counter[SparkSession] = Counter()
@@ -89,11 +96,12 @@ def _wanted(spark: SparkSession, given: Mapping[str, str]) -> dict[str, str | No
         preferred = preferred | {"spark.sql.execution.arrow.maxRecordsPerBatch": str(ROWS_PER_BATCH_BEFORE_4)}
     if str(spark.sparkContext.master).startswith("local"):
         # The defaults suit a cluster: on a few cores they make each small Delta table cost seconds.
-        cores = str(spark.sparkContext.defaultParallelism)
+        cores = spark.sparkContext.defaultParallelism
         preferred = preferred | {
-            "spark.sql.shuffle.partitions": cores,
-            "spark.sql.sources.parallelPartitionDiscovery.parallelism": cores,
+            "spark.sql.shuffle.partitions": str(cores),
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(cores),
             "spark.databricks.delta.snapshotPartitions": "1",
+            "spark.sql.adaptive.enabled": str(cores > FEW_CORES).lower(),
         }
     table_defaults = dict.fromkeys(key for key in given if key.startswith(TABLE_DEFAULTS))
     return {key: value for key, value in preferred.items() if key not in given} | table_defaults | REQUIRED

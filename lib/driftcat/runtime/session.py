@@ -43,7 +43,8 @@ LOCAL_DEFAULTS = {
 }
 
 # Most of Spark's code runs too few times to repay the optimising compiler, which otherwise takes half of a
-# short job's CPU. With these thresholds only the loops over data reach it.
+# short job's CPU. With these thresholds only the loops over data reach it. Gathering profiles for it would slow all
+# the other code by a third.
 JVM_OPTIONS = (
     "-XX:+UseParallelGC",
     # Otherwise loading Spark's classes and growing the heap each set off several full collections.
@@ -54,6 +55,8 @@ JVM_OPTIONS = (
     "-XX:Tier4MinInvocationThreshold=40000",
     "-XX:Tier4CompileThreshold=400000",
     "-XX:Tier4BackEdgeThreshold=800000",
+    "-XX:+UnlockDiagnosticVMOptions",
+    *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
 )
 
 

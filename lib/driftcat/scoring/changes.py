@@ -5,6 +5,7 @@ from pyspark.sql import functions as F
 
 from driftcat.store.categories import people_labels, with_ancestors
 from driftcat.store.snapshot import Snapshot
+from driftcat.store.stored_ids import StoredIds
 from driftcat.store.taxonomy import stored_taxonomy
 
 
@@ -26,11 +27,11 @@ def changes(before: Snapshot, after: Snapshot) -> DataFrame:
     return joined.where(differs).select("id", "category", "origin", removed, "confidence", "categories", "confidences")
 
 
-def count_changed(before: Snapshot, after: Snapshot, among: DataFrame | None = None) -> int:
+def count_changed(before: Snapshot, after: Snapshot, among: StoredIds | None = None) -> int:
     """How many articles that had been published now have other categories. `among` has the ids that may have."""
     old, new = _as_set(before, "old"), _as_set(after, "new")
     if among is not None:
-        old, new = (side.join(among, "id", "left_semi") for side in (old, new))
+        old, new = map(among.rows_of, (old, new))
     return old.join(new, "id").where(F.col("old") != F.col("new")).count()
 
 

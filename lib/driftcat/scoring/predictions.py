@@ -1,32 +1,17 @@
 """Bringing the published predictions up to date with the models and the articles."""
 
-from dataclasses import dataclass
-
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.model.period import years_by_period
 from driftcat.scoring.changes import count_changed
+from driftcat.scoring.edits import Edits
 from driftcat.scoring.embeddings import with_embeddings
 from driftcat.scoring.scores import score
 from driftcat.store.categories import people_labels
 from driftcat.store.compatibility import changes_publishing
 from driftcat.store.runs import ModelRecord
 from driftcat.store.writing.transaction import Transaction
-
-
-@dataclass(frozen=True)
-class Edits:
-    """The articles that a run changed."""
-
-    ids: DataFrame
-    # The runs that wrote those articles. Filtering on them lets Delta skip every other file.
-    runs: list[int]
-    years: list[int]
-    only_new: bool
-
-    def among(self, articles: DataFrame) -> DataFrame:
-        return articles.where(F.col("run").isin(self.runs)).join(self.ids, "id", "left_semi")
 
 
 def update_predictions(working: Transaction, edits: Edits | None) -> None:
@@ -38,27 +23,27 @@ def update_predictions(working: Transaction, edits: Edits | None) -> None:
     if not stale_years and not edits:
         return
     articles, is_stale = working.table("articles"), F.col("year").isin(stale_years)
-    scope = articles.where(is_stale)
-    if edits:
+    scope, labels, resent = articles.where(is_stale), people_labels(working), None
+    if edits and stale_years:
         scope = scope.unionByName(edits.among(articles.where(~is_stale)))
+    elif edits:
+        scope, labels, resent = edits.among(articles), edits.around(labels), edits.stored
 
     def predictions(years: list[int]) -> DataFrame:
-        unlabelled = scope.join(people_labels(working).select("id"), "id", "left_anti")
+        unlabelled = scope.join(labels.select("id"), "id", "left_anti")
         return score(with_embeddings(unlabelled, working), years, working).withColumn("run", F.lit(working.run.run))
 
     if len(stale_years) == len(new):
-        scope, rescored = articles, None
+        scope = articles
         working.overwrite("predictions", predictions(stale_years))
     else:
         years = sorted({*stale_years, *(edits.years if edits else [])})
         if edits and edits.only_new and not stale_years:
             working.append("predictions", predictions(years))
             return
-        # Spark knows the edits to be few, and broadcasts them.
-        rescored = edits.ids if edits and not stale_years else scope.select("id")
         working.replace("predictions", scope.select("id"), predictions(years))
     if working.before.has("predictions"):
-        working.run.counts["changed_categories"] = count_changed(working.before, working, rescored)
+        working.run.counts["changed_categories"] = count_changed(working.before, working, resent)
 
 
 def _model_of_year(models: list[ModelRecord], years: list[int]) -> dict[int, object]:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from driftcat.model.model_file import ModelFile
 from driftcat.settings.loading import Override, resolve
-from driftcat.store.models import model_file_of
+from driftcat.store.models import model_file_of, settings_for_predicting
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.store import Store
 
@@ -50,7 +50,8 @@ class StoreSource:
         return version, _file_stamp(self.folder / "runs" / "_delta_log" / f"{version:020}.json")
 
     def read(self) -> ModelFile:
-        return model_file_of(Snapshot(self.store, self.store.last_run()), self.overrides)
+        snapshot = Snapshot(self.store, self.store.last_run())
+        return model_file_of(snapshot, settings_for_predicting(snapshot, self.overrides))
 
 
 def _file_stamp(path: Path) -> object:

@@ -38,9 +38,8 @@ def settings_for_predicting(snapshot: Snapshot, overrides: Sequence[Override]) -
     return settings
 
 
-def model_file_of(snapshot: Snapshot, overrides: Sequence[Override], years: Collection[int] | None = None) -> ModelFile:
+def model_file_of(snapshot: Snapshot, settings: Settings, years: Collection[int] | None = None) -> ModelFile:
     """All that it takes to categorise articles away from the store, or only those of the given years."""
-    settings = settings_for_predicting(snapshot, overrides)
     text, records = settings.method_text, snapshot.run.models
     return ModelFile(
         run=snapshot.run.run,

@@ -12,7 +12,8 @@ from driftcat.text.scripts import JAPANESE, JAPANESE_CHARACTERS
 
 # Sudachi takes 49,149 bytes, and 65,535 after its own rewriting. Normalised text grows little in that.
 PIECE_CHARACTERS = 4_000
-_KANA = frozenset(map(chr, range(ord("ぁ"), ord("ヾ") + 1)))
+# Lone kana and the commonest punctuation are half of all morphemes.
+_NO_WORDS = frozenset(["", *"、。「」", *map(chr, range(ord("ぁ"), ord("ヾ") + 1))])
 _KANA_RUN = re.compile("[ぁ-ゞ]+")
 _OTHER_SCRIPT = re.compile(f"[^{JAPANESE_CHARACTERS}]")
 _OPENING = threading.Lock()
@@ -22,39 +23,59 @@ class JapaneseAnalyser:
     """Opens the dictionary on first use. Threads share it, and each has a Sudachi tokenizer of its own."""
 
     def __init__(self, settings: TextSettings) -> None:
-        self._settings = settings
         self._nouns_only = settings.words == "nouns"
-        self._thread = threading.local()
+        self._threads = _ThreadTools(settings)
 
     def words(self, text: str) -> list[str]:
         """The dictionary's standard spelling of each word of a normalised text."""
-        sudachi, is_wanted = self._tools()
-        # Kana cut off from their stem pass for unrelated words, whose kanji would mislead a reader.
-        is_fragment = _KANA_RUN.fullmatch(text) is not None
-        is_mixed = not is_fragment and _OTHER_SCRIPT.search(text)
-        words = []
+        if _KANA_RUN.fullmatch(text):
+            return self._kana_words(text)
+        sudachi, is_wanted = self._threads.tools
+        is_mixed, words = _OTHER_SCRIPT.search(text), []
         for piece in pieces(text):
             for morpheme in sudachi.tokenize(piece):
-                if is_mixed and not JAPANESE.search(surface := morpheme.surface()):
+                if (surface := morpheme.surface()) in _NO_WORDS:
+                    continue
+                if is_mixed and not JAPANESE.search(surface):
                     # Sudachi would turn "summer" into サマー.
                     words += english_words(surface, self._nouns_only)
-                elif (
-                    is_wanted(morpheme)
-                    and 0 < len(surface := morpheme.surface()) <= LONGEST_WORD
-                    and surface not in _KANA
-                ):
-                    words += (surface if is_fragment else morpheme.normalized_form()).casefold().split()
+                elif is_wanted(morpheme) and len(surface) <= LONGEST_WORD:
+                    words += morpheme.normalized_form().casefold().split()
         return words
 
-    def _tools(self) -> tuple[Any, Any]:
-        if not hasattr(self._thread, "tools"):
-            with _OPENING:
-                dictionary = _dictionary(self._settings.user_dictionary)
-            is_wanted = dictionary.pos_matcher(_is_noun if self._nouns_only else _is_word)
-            # Sudachi reads only the fields asked for, and gives wrong values for the others without a word.
-            fields = {"pos", "normalized_form", "split_a", "split_b"}
-            self._thread.tools = dictionary.tokenizer(self._settings.split_mode, fields=fields), is_wanted
-        return self._thread.tools
+    def _kana_words(self, text: str) -> list[str]:
+        """As written. Kana cut off from their stem pass for unrelated words, whose kanji would mislead a reader."""
+        sudachi, is_wanted = self._threads.kana_tools
+        return [
+            surface
+            for piece in pieces(text)
+            for morpheme in filter(is_wanted, sudachi.tokenize(piece))
+            if 1 < len(surface := morpheme.surface()) <= LONGEST_WORD
+        ]
+
+
+class _ThreadTools(threading.local):
+    """Each thread's tokenizers, each with its test of whether a morpheme is wanted."""
+
+    def __init__(self, settings: TextSettings) -> None:
+        self._settings = settings
+
+    @functools.cached_property
+    def tools(self) -> tuple[Any, Any]:
+        return self._opened(has_plugins=True)
+
+    @functools.cached_property
+    def kana_tools(self) -> tuple[Any, Any]:
+        """Sudachi's plugins rewrite widths, long vowels, numerals and katakana, and take a fifth of its time."""
+        return self._opened(has_plugins=False)
+
+    def _opened(self, has_plugins: bool) -> tuple[Any, Any]:
+        with _OPENING:
+            dictionary = _dictionary(self._settings.user_dictionary, has_plugins)
+        is_wanted = dictionary.pos_matcher(_is_noun if self._settings.words == "nouns" else _is_word)
+        # Sudachi reads only the fields asked for, and gives wrong values for the others without a word.
+        fields = {"pos", "normalized_form", "split_a", "split_b"}
+        return dictionary.tokenizer(self._settings.split_mode, fields=fields), is_wanted
 
 
 def pieces(text: str) -> list[str]:
@@ -79,14 +100,15 @@ def _is_word(part_of_speech: tuple[str, ...]) -> bool:
 
 
 @functools.cache
-def _dictionary(user_dictionary: str | None) -> Any:
+def _dictionary(user_dictionary: str | None, has_plugins: bool) -> Any:
     from sudachipy import Config, Dictionary
     from sudachipy.errors import SudachiError
 
+    config = Config() if has_plugins else Config(inputTextPlugin=[], pathRewritePlugin=[])
     if user_dictionary is None:
-        return Dictionary()
+        return Dictionary(config=config)
     try:
-        return Dictionary(config=Config(user=[user_dictionary]))
+        return Dictionary(config=config.update(user=[user_dictionary]))
     except SudachiError as error:
         raise SettingsError(
             f"Sudachi cannot open text.user_dictionary {user_dictionary} ({error}). "

@@ -1,6 +1,6 @@
 """A run's Delta tables, as a refit reads and writes them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,7 +15,7 @@ from driftcat.methods.contract import Fit
 from driftcat.model.period import Period
 from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.releases import from_arrow
-from driftcat.runtime.threads import side_by_side
+from driftcat.runtime.threads import together
 from driftcat.scoring.embeddings import encode_missing
 from driftcat.store.categories import category_map, people_labels
 from driftcat.store.models import stored_model
@@ -58,11 +58,11 @@ class SparkStore:
         if self.settings.method_encoder:
             self._encode(working.table("articles").join(sampled(working, archive, periods), "id", "left_semi"))
         with working.step("sampling"):
-            collects: list[Callable[[], Any]] = [
+            rows, counts = together(
+                working.spark,
                 lambda: collect_sample(working, archive, periods),
                 lambda: collect_counts(working, archive, without=self._held_back_labels()),
-            ]
-            rows, counts = side_by_side(working.spark, lambda collect: collect(), collects)
+            )
             return Sample.of(
                 rows,
                 Documents.from_table(rows),

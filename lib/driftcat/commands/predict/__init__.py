@@ -29,7 +29,7 @@ def predict_files(
     if _is_small_and_local(files, settings) and suffix in FILE_SUFFIXES and (path := local_path(output)):
         from driftcat.commands.predict import in_process
 
-        return in_process.write_predictions(files, snapshot, overrides, top, path, columns)
+        return in_process.write_predictions(files, snapshot, settings, top, path, columns)
     from driftcat.commands.predict import on_spark
 
     return on_spark.write_predictions(files, snapshot, settings, top, output, columns)

@@ -15,9 +15,9 @@ from driftcat.readers.files import file_records
 from driftcat.readers.formats.raw_file import RawFile
 from driftcat.readers.listing import InputFile
 from driftcat.readers.records import RECORDS, Kind, in_batches
-from driftcat.settings.loading import Override
+from driftcat.settings import Settings
 from driftcat.settings.reading import ReadSettings
-from driftcat.store.models import model_file_of, settings_for_predicting
+from driftcat.store.models import model_file_of
 from driftcat.store.snapshot import Snapshot
 from driftcat.writers.local import write_table
 
@@ -25,17 +25,17 @@ from driftcat.writers.local import write_table
 def write_predictions(
     files: Sequence[InputFile],
     snapshot: Snapshot,
-    overrides: Sequence[Override],
+    settings: Settings,
     top: int | None,
     output: Path,
     columns: list[str],
 ) -> dict[str, Source]:
-    records = _read(files, settings_for_predicting(snapshot, overrides).read)
+    records = _read(files, settings.read)
     sources = screen_table(records)
     records = records.filter(pc.is_in(records["source"], pa.array(list(usable_sources(sources)), pa.string())))
     articles = records.filter(pc.equal(records["kind"], Kind.ARTICLE.value))
     texts, years, titles = (articles[name].to_pylist() for name in ("text", "year", "title"))
-    found = Model(model_file_of(snapshot, overrides, set(years))).predict(texts, years, titles, top) if texts else []
+    found = Model(model_file_of(snapshot, settings, set(years))).predict(texts, years, titles, top) if texts else []
     answered = pa.table({"id": articles["id"], "date": articles["date"]} | prediction_columns(found))
 
     bad = records.filter(pc.and_(pc.equal(records["kind"], Kind.REJECT.value), records["id"].is_valid()))

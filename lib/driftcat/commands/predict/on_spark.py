@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from driftcat.commands.predict.layout import LIST_COLUMNS, NO_TEXT, TAXONOMY_COLUMNS, columns_of, usable_sources
-from driftcat.ingest.screening import from_sources, is_kind, rejected_where, screen, with_hashes
+from driftcat.ingest.screening import from_sources, is_kind, rejected_where, screen
 from driftcat.ingest.sources import Source
 from driftcat.ingest.unstored import for_models
 from driftcat.model.model_set import check_top
@@ -33,7 +33,7 @@ def predict(records: DataFrame, snapshot: Snapshot, settings: Settings, top: int
     check_top(top)
     check_executors(records.sparkSession)
     records = rejected_where(records, is_kind(Kind.LABEL), F.lit(NO_TEXT))
-    sources = screen(with_hashes(records))
+    sources = screen(records)
     usable = usable_sources(sources)
     records = records.where(~from_sources(sources.keys() - usable.keys()))
     years = {year for source in usable.values() for year in source.years}

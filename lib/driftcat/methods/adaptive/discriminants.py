@@ -13,6 +13,13 @@ SCATTER_ROWS = 20_000
 SHRINKAGE = 0.3
 
 
+def shrunk_precision(residuals: np.ndarray) -> np.ndarray:
+    """The inverse covariance of vectors from which their centres have been taken."""
+    scatter = (residuals.T @ residuals).astype(float) / max(1, len(residuals))
+    even = np.eye(len(scatter)) * max(np.trace(scatter), 1e-6) / len(scatter)
+    return np.linalg.inv((1 - SHRINKAGE) * scatter + SHRINKAGE * even)
+
+
 class Discriminants:
     def __init__(self, embeddings: np.ndarray, labels: np.ndarray, weights: np.ndarray, categories: int) -> None:
         """Rows of weight 0 are left out. The rest must be in random order."""
@@ -23,9 +30,7 @@ class Discriminants:
         self._middle = vectors.sum(axis=0) / max(1, len(rows))
 
         residuals = vectors[:SCATTER_ROWS] - self._centres(self._sums, self._sizes)[labels[rows[:SCATTER_ROWS]]]
-        scatter = (residuals.T @ residuals).astype(float) / max(1, len(residuals))
-        even = np.eye(len(scatter)) * max(np.trace(scatter), 1e-6) / len(scatter)
-        self._precision = np.linalg.inv((1 - SHRINKAGE) * scatter + SHRINKAGE * even)
+        self._precision = shrunk_precision(residuals)
 
     def from_labels(self) -> EmbeddingScorer:
         return self._scorer(self._centres(self._sums, self._sizes))

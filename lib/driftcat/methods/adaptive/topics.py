@@ -11,6 +11,9 @@ from driftcat.methods.topic_labels import labels_from_topics, topic_job
 from driftcat.settings import Settings
 from driftcat.settings.papers import LdaSettings
 
+# A period with this many labels for each category has nothing to learn from topics, which cost seconds.
+ENOUGH_LABELS = 100
+
 
 @dataclass(frozen=True)
 class TopicVotes:
@@ -35,7 +38,8 @@ def fit_topics(
     adaptive, most = settings.adaptive, settings.lda.articles
     samples = {}
     for position, target in enumerate(targets):
-        wanted = adaptive.topic_labels and target.self_labels(adaptive)
+        has_few_labels = target.own_labelled.sum() < ENOUGH_LABELS * target.categories
+        wanted = adaptive.topic_labels and has_few_labels and target.self_labels(adaptive)
         if wanted and target.validated_on == "period" and len(target.unlabelled) >= settings.lda.min_articles:
             labelled = np.flatnonzero(target.own_labelled)[: most // 2]
             samples[position] = np.union1d(labelled, target.unlabelled[: most - len(labelled)])

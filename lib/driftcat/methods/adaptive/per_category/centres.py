@@ -6,11 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from driftcat.methods.adaptive.discriminants import SCATTER_ROWS, shrunk_precision
 from driftcat.model.scorers.embedding import EmbeddingScorer, directions
-
-SCATTER_ROWS = 20_000
-# The part of the scatter that is taken to be alike in every direction.
-SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True)
@@ -23,9 +20,8 @@ class Whitening:
     @classmethod
     def of(cls, embeddings: np.ndarray) -> Self:
         vectors = directions(embeddings[:SCATTER_ROWS], np.float64)
-        scatter = np.cov(vectors, rowvar=False, bias=True)
-        even = np.eye(len(scatter)) * max(np.trace(scatter), 1e-6) / len(scatter)
-        return cls(vectors.mean(axis=0), np.linalg.inv((1 - SHRINKAGE) * scatter + SHRINKAGE * even))
+        middle = vectors.mean(axis=0)
+        return cls(middle, shrunk_precision(vectors - middle))
 
     def scorer(self, embeddings: np.ndarray, members: sparse.csr_array) -> EmbeddingScorer:
         """Log-likelihood ratios, from each article's weight in each category. One more article sits in the middle."""

@@ -1,0 +1,56 @@
+import shutil
+
+import pytest
+
+from driftcat.store import stored_ids
+from driftcat.store.stored_ids import StoredIds
+from support import ARCHIVE, assert_consistent, contents, new_articles, night, published
+
+
+def among(store, ids):
+    snapshot = published(store)
+    return StoredIds.among(snapshot.spark.createDataFrame([(each,) for each in ids], "id string"), snapshot)
+
+
+def rows_read(frame):
+    """What the scan took from the files, before Spark applied any filter of its own."""
+    frame.collect()
+    return frame._jdf.queryExecution().executedPlan().collectLeaves().head().metrics().apply("numOutputRows").value()
+
+
+@pytest.mark.parametrize("most", [2, 500])
+def test_only_the_stored_ids_are_found_whether_or_not_they_are_listed(first_build, monkeypatch, most):
+    monkeypatch.setattr(stored_ids, "MOST_LISTED", most)
+    store, stored = first_build / "store", [article["id"] for article in ARCHIVE[:3]]
+    found = among(store, [*stored, stored[0], "it's \\ new", None])
+    assert (found.listed is None) == (most == 2)
+    assert sorted(row.id for row in found.rows_of(published(store).table("articles")).collect()) == sorted(stored)
+    assert not among(store, ["new"])
+
+
+def test_a_row_group_that_lacks_the_listed_ids_is_not_read(first_build):
+    articles = published(first_build / "store").table("articles")
+    # They sort between stored ids, so a row group's least and greatest id cannot rule them out.
+    absent = [article["id"] + "x" for article in ARCHIVE[100:120]]
+    assert rows_read(StoredIds(articles, absent).rows_of(articles)) == 0
+    assert rows_read(StoredIds(articles, [ARCHIVE[0]["id"]]).rows_of(articles)) > 0
+
+
+def test_a_night_gives_the_same_store_whether_or_not_its_ids_are_listed(store, monkeypatch, tmp_path):
+    labelled, unlabelled = ([each for each in ARCHIVE if bool(each["category"]) == wanted] for wanted in (True, False))
+    other = next(each for each in labelled if each["category"] != labelled[0]["category"])
+    rows = [
+        *new_articles(5),
+        {"id": labelled[0]["id"], "category": other["category"]},
+        {"id": unlabelled[-1]["id"], "category": other["category"]},
+        labelled[-1] | {"text": other["text"]},
+        unlabelled[-2] | {"text": other["text"]},
+    ]
+    copy = shutil.copytree(store, tmp_path / "copy")
+    listed = night(store, "night", rows)
+    monkeypatch.setattr(stored_ids, "MOST_LISTED", 1)
+    joined = night(copy, "night", rows)
+    assert_consistent(store)
+    assert contents(store) == contents(copy)
+    assert (listed.counts, listed.monitoring) == (joined.counts, joined.monitoring)
+    assert listed.counts["corrected_articles"] == listed.counts["changed_labels"] == 2
