@@ -19,7 +19,7 @@ def maintain(store: Store, overrides: Sequence[Override] = ()) -> Run:
         working.run.settings = working.run.settings | {"store": retention}
         with working.step("compacting"):
             working.overwrite("counts", summed(working.table("counts")))
-            side_by_side(store.spark, working.compact, list(working.run.tables))
+            working.compact(*working.run.tables)
         working.run.vacuumed_until = horizon(working.run)
         # Once the run is published, nothing leads to these files any more, so a kill on the way does no harm.
         working.afterwards += [lambda: working.compact("runs"), lambda: _vacuum_tables(store)]

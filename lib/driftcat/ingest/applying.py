@@ -32,7 +32,7 @@ def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredId
     changes = [group for group in groups if group.text_changes or group.label_changes]
     runs = sorted({working.run.run, *(group.old_run for group in changes if group.old_run)})
     years = sorted({group.year for group in changes})
-    edits = Edits(changed.select("id"), runs, years, stored_ids)
+    edits = Edits(changed.select("id"), runs, years, _stored(changed, changes))
     with working.step("tokenising"):
         together(
             working.spark,
@@ -44,6 +44,12 @@ def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredId
         with working.step("counting terms"):
             _update_counts(working, changed, edits, any(group.was_labelled for group in changes))
     return edits if changes else None
+
+
+def _stored(settled: DataFrame, groups: list[Row]) -> StoredIds:
+    """`groups` are those of these rows."""
+    count = sum(group.size for group in groups if group.old_run)
+    return StoredIds.of(settled.where(F.col("old_run").isNotNull()), count)
 
 
 def _flags() -> list[Column | str]:
@@ -85,8 +91,6 @@ def _write_articles(working: Transaction, records: DataFrame, changed: DataFrame
     count = sum(group.size for group in changes if group.text_changes)
     if not count:
         return
-    if any(group.text_changes and group.old_run for group in changes):
-        working.delete("articles", winners.where(F.col("old_run").isNotNull()).selectExpr("id", "old_run AS run"))
     rows = winners.select("row")
     articles = records.join(F.broadcast(rows) if count <= MAX_BROADCAST_IDS else rows, "row", "left_semi")
     articles = articles.select("id", "date", "year", "content", "source", "title", "text")
@@ -94,19 +98,16 @@ def _write_articles(working: Transaction, records: DataFrame, changed: DataFrame
     tasks = min(working.spark.sparkContext.defaultParallelism, count // ARTICLES_PER_TASK)
     if tasks > 1 and records.rdd.getNumPartitions() < tasks:
         articles = articles.repartition(tasks, "id")
-    working.append(
-        "articles", with_tokens(articles, working.settings.method_text).withColumn("run", F.lit(working.run.run))
-    )
+    articles = with_tokens(articles, working.settings.method_text).withColumn("run", F.lit(working.run.run))
+    working.supersede("articles", _stored(winners, [group for group in changes if group.text_changes]), articles)
 
 
 def _write_labels(working: Transaction, changed: DataFrame, changes: list[Row]) -> None:
     """A label's row is also rewritten when its article is, since the year may have moved."""
-    rewritten = [group for group in changes if group.label_changes or group.has_label_row]
-    if any(group.has_label_row for group in rewritten):
-        working.delete("labels", changed.where(F.col("old_label_run").isNotNull()).select("id"))
-    if rewritten:
+    if any(group.label_changes or group.has_label_row for group in changes):
+        old = _stored(changed.where(F.col("old_label_run").isNotNull()), [g for g in changes if g.has_label_row])
         run = F.when(F.col("label_changes"), working.run.run).otherwise(F.col("old_label_run"))
-        working.append("labels", changed.withColumn("run", run).where(F.col("run").isNotNull()))
+        working.supersede("labels", old, changed.withColumn("run", run).where(F.col("run").isNotNull()))
 
 
 def _update_counts(working: Transaction, changed: DataFrame, edits: Edits, some_were_labelled: bool) -> None:

@@ -8,12 +8,19 @@ from pyspark.sql import DataFrame, SparkSession
 
 EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+OPTIMIZE = "spark.databricks.delta.optimize"
 
 
 def delta_version(jvm: Any) -> str | None:
     """The release of Delta that this JVM has loaded, if any."""
     package = getattr(jvm, "io.delta.package")
     return package.VERSION() if isinstance(package, JavaClass) else None
+
+
+def compact_into(spark: SparkSession, file_bytes: int) -> None:
+    """From now on compaction merges the nights' small files into ones of this size, and leaves large ones alone."""
+    spark.conf.set(f"{OPTIMIZE}.minFileSize", file_bytes // 8)
+    spark.conf.set(f"{OPTIMIZE}.maxFileSize", file_bytes)
 
 
 class DeltaTable:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from pyspark.sql import SparkSession
 
+from driftcat.runtime.delta import OPTIMIZE
 from driftcat.runtime.executors import naming_odd_executors
 from driftcat.runtime.releases import ROWS_PER_BATCH_BEFORE_4, is_connect, numbers, refuse_connect, session_values
 
@@ -21,12 +22,12 @@ PREFERRED = {
     # Broadcasting a table of ids is far cheaper than shuffling the text that it is joined to.
     "spark.sql.autoBroadcastJoinThreshold": "32m",
     # With small row groups and a Bloom filter on each, a correction reads a few thousand articles and not all.
-    "parquet.block.size": str(16 << 20),
+    "parquet.block.size": str(4 << 20),
     "parquet.bloom.filter.enabled#id": "true",
-    "parquet.bloom.filter.max.bytes": str(32 << 10),
-    # Compaction merges the nights' small files, and leaves the archive's large ones alone.
-    "spark.databricks.delta.optimize.minFileSize": str(8 << 20),
-    "spark.databricks.delta.optimize.maxFileSize": str(128 << 20),
+    "parquet.bloom.filter.fpp#id": "0.001",
+    # Each filter is as small as its ids allow, from 1 MB down through so many halvings.
+    "parquet.bloom.filter.adaptive.enabled": "true",
+    "parquet.bloom.filter.candidates.number": "10",
     # Describing each plan in full for the web UI takes a fifth of a night's CPU.
     "spark.sql.ui.explainMode": "simple",
 }
@@ -54,6 +55,12 @@ REQUIRED: dict[str, str | None] = {
     "spark.databricks.delta.write.txnVersion": None,
     # Delta judges a version by its own age, but a table's version can be months older than the run that names it.
     "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration": "false",
+    # New rows may replace others that are named by their ids.
+    "spark.databricks.delta.replaceWhere.constraintCheck.enabled": "false",
+    "spark.databricks.delta.replaceWhere.dataColumns.enabled": "true",
+    # Compaction sets these for each table.
+    f"{OPTIMIZE}.minFileSize": None,
+    f"{OPTIMIZE}.maxFileSize": None,
     # Delta sets this at each commit, and a caller may be relying on it for their own.
     "spark.databricks.delta.lastCommitVersionInSession": None,
 }
@@ -93,7 +100,11 @@ def job_settings(spark: SparkSession) -> Iterator[None]:
 def _wanted(spark: SparkSession, given: Mapping[str, str]) -> dict[str, str | None]:
     preferred = PREFERRED
     if numbers(spark.version) < (4,):
-        preferred = preferred | {"spark.sql.execution.arrow.maxRecordsPerBatch": str(ROWS_PER_BATCH_BEFORE_4)}
+        preferred = preferred | {
+            "spark.sql.execution.arrow.maxRecordsPerBatch": str(ROWS_PER_BATCH_BEFORE_4),
+            # Its Parquet gives every filter the largest size.
+            "parquet.bloom.filter.max.bytes": str(64 << 10),
+        }
     if str(spark.sparkContext.master).startswith("local"):
         # The defaults suit a cluster: on a few cores they make each small Delta table cost seconds.
         cores = spark.sparkContext.defaultParallelism

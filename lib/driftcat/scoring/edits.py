@@ -14,15 +14,15 @@ class Edits:
     # The runs that wrote those articles, of which this run is the last. Filtering on them skips every other file.
     runs: list[int]
     years: list[int]
-    # It has all of `ids` that earlier runs wrote, and may have more.
+    # Those of `ids` that earlier runs wrote.
     stored: StoredIds
 
     @property
     def only_new(self) -> bool:
-        return len(self.runs) == 1
+        return not self.stored
 
     def around(self, table: DataFrame) -> DataFrame:
-        """Few rows, among which are all those of the edited articles. The table has a column `run`."""
+        """The edited articles' rows, with any others that this run wrote."""
         is_new = F.col("run") == self.runs[-1]
         if self.only_new:
             return table.where(is_new)

@@ -20,30 +20,39 @@ def update_predictions(working: Transaction, edits: Edits | None) -> None:
     old, new = (_model_of_year(run.models, years) for run in (working.before.run, working.run))
     rescores_all = changes_publishing(working.before, working)
     stale_years = [year for year in new if rescores_all or new[year] != old.get(year)]
-    if not stale_years and not edits:
-        return
-    articles, is_stale = working.table("articles"), F.col("year").isin(stale_years)
-    scope, labels, resent = articles.where(is_stale), people_labels(working), None
-    if edits and stale_years:
-        scope = scope.unionByName(edits.among(articles.where(~is_stale)))
+    if stale_years:
+        _score_years(working, stale_years, edits, is_all=len(stale_years) == len(new))
+        if working.before.has("predictions"):
+            working.run.counts["changed_categories"] = count_changed(working.before, working)
     elif edits:
-        scope, labels, resent = edits.among(articles), edits.around(labels), edits.stored
+        _score_edits(working, edits)
+        if edits.stored:
+            working.run.counts["changed_categories"] = count_changed(working.before, working, edits.stored)
 
-    def predictions(years: list[int]) -> DataFrame:
-        unlabelled = scope.join(labels.select("id"), "id", "left_anti")
-        return score(with_embeddings(unlabelled, working), years, working).withColumn("run", F.lit(working.run.run))
 
-    if len(stale_years) == len(new):
-        scope = articles
-        working.overwrite("predictions", predictions(stale_years))
+def _score_years(working: Transaction, years: list[int], edits: Edits | None, is_all: bool) -> None:
+    articles, labels, is_stale = working.table("articles"), people_labels(working), F.col("year").isin(years)
+    if is_all:
+        working.overwrite("predictions", _predictions(working, articles, labels, years))
+        return
+    scope = articles.where(is_stale)
+    if edits:
+        scope, years = scope.unionByName(edits.among(articles.where(~is_stale))), sorted({*years, *edits.years})
+    working.replace("predictions", scope.select("id"), _predictions(working, scope, labels, years))
+
+
+def _score_edits(working: Transaction, edits: Edits) -> None:
+    articles, labels = edits.among(working.table("articles")), edits.around(people_labels(working))
+    predictions = _predictions(working, articles, labels, edits.years)
+    if edits.stored.listed is None:
+        working.replace("predictions", edits.ids, predictions)
     else:
-        years = sorted({*stale_years, *(edits.years if edits else [])})
-        if edits and edits.only_new and not stale_years:
-            working.append("predictions", predictions(years))
-            return
-        working.replace("predictions", scope.select("id"), predictions(years))
-    if working.before.has("predictions"):
-        working.run.counts["changed_categories"] = count_changed(working.before, working, resent)
+        working.supersede("predictions", edits.stored, predictions)
+
+
+def _predictions(working: Transaction, articles: DataFrame, labels: DataFrame, years: list[int]) -> DataFrame:
+    unlabelled = articles.join(labels.select("id"), "id", "left_anti")
+    return score(with_embeddings(unlabelled, working), years, working).withColumn("run", F.lit(working.run.run))
 
 
 def _model_of_year(models: list[ModelRecord], years: list[int]) -> dict[int, object]:

@@ -32,6 +32,14 @@ class StoredIds:
         found = to_arrow(for_ids(snapshot.table("articles").select("id"), sent).limit(MOST_LISTED + 1))
         return cls(sent, found["id"].to_pylist() if len(found) <= MOST_LISTED else None)
 
+    @classmethod
+    def of(cls, stored: DataFrame, count: int) -> Self:
+        """For rows that are known to be of so many stored articles."""
+        ids = stored.select("id")
+        if count > MOST_LISTED:
+            return cls(ids, None)
+        return cls(ids, to_arrow(ids)["id"].to_pylist() if count else [])
+
     def __bool__(self) -> bool:
         return self.listed != []
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +18,7 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import StoreError
 from driftcat.migrations import FORMAT
-from driftcat.runtime.delta import DeltaTable
+from driftcat.runtime.delta import DeltaTable, compact_into
 from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.damage import LOG
@@ -25,6 +26,7 @@ from driftcat.store.runs import Run, timestamp
 from driftcat.store.schemas import FILTERED_COLUMNS, SCHEMAS, VERSIONED, columns
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.store import Store
+from driftcat.store.stored_ids import StoredIds
 
 log = logging.getLogger(__name__)
 
@@ -111,6 +113,17 @@ class Transaction(Snapshot):
         with self._commit(name):
             self._delta(name).replace(source, ["id"], columns(name), "present")
 
+    def supersede(self, name: str, old: StoredIds, rows: DataFrame) -> None:
+        """Append the rows, and delete those that the table has for `old`. It is one commit if they are listed."""
+        if old.listed is None:
+            self.delete(name, old.sent)
+        if not (old.listed and self.has(name)):
+            self.append(name, rows)
+            return
+        # Unlike a MERGE, this reads only the row groups that may hold the ids. In hex, no id can be taken for SQL.
+        ids = ", ".join(f"CAST(X'{each.encode().hex()}' AS STRING)" for each in sorted(old.listed))
+        self._write(name, rows, "overwrite", replaceWhere=f"id IN ({ids})")
+
     def restore(self, names: Sequence[str], target: Snapshot) -> None:
         """Give these tables the rows that an earlier run left in them."""
 
@@ -148,10 +161,16 @@ class Transaction(Snapshot):
         self._newest[name] = None
         self._frames.clear()
 
-    def compact(self, name: str) -> None:
-        self._check_lock()
-        if self._delta(name).compact():
-            self._count_commit(name)
+    def compact(self, *names: str) -> None:
+        def compact_one(name: str) -> None:
+            self._check_lock()
+            if self._delta(name).compact():
+                self._count_commit(name)
+
+        # The size is a setting of the session, so only tables of one size can go side by side.
+        for size, alike in groupby(sorted(names, key=_file_bytes), _file_bytes):
+            compact_into(self.spark, size)
+            side_by_side(self.spark, compact_one, list(alike))
 
     def compact_if_due(self) -> None:
         """Keeps file counts bounded. Delta's own auto-compaction would read the whole log after every commit."""
@@ -159,9 +178,9 @@ class Transaction(Snapshot):
         due = [
             name for name, now in self.run.tables.items() if now // COMPACT_EVERY > then.get(name, 0) // COMPACT_EVERY
         ]
-        for name in due:
+        if due:
             with self.step("compacting"):
-                self.compact(name)
+                self.compact(*due)
         if self.run.run % COMPACT_EVERY == 0:
             self.afterwards.append(lambda: self.compact("runs"))
 
@@ -171,8 +190,8 @@ class Transaction(Snapshot):
         rows = self.frame_of("runs", [run.to_row() for run in (*earlier, self.run)])
         self._write("runs", rows, "overwrite" if earlier else "append")
 
-    def _write(self, name: str, rows: DataFrame, mode: str) -> None:
-        writer = rows.select(columns(name)).write.format("delta").mode(mode).option("mergeSchema", "true")
+    def _write(self, name: str, rows: DataFrame, mode: str, **options: str) -> None:
+        writer = rows.select(columns(name)).write.format("delta").mode(mode).options(mergeSchema="true", **options)
         if self._newest[name] is None:
             statistics = ",".join(column for column in columns(name) if column in FILTERED_COLUMNS)
             writer = writer.options(**TABLE_PROPERTIES, **{"delta.dataSkippingStatsColumns": statistics})
@@ -203,3 +222,8 @@ class Transaction(Snapshot):
 
     def _delta(self, name: str) -> DeltaTable:
         return DeltaTable(self.spark, self.store.path(name))
+
+
+def _file_bytes(table: str) -> int:
+    """The most that compaction puts in a file. Each correction rewrites one of `predictions`, whose rows are short."""
+    return (2 if table == "predictions" else 64) << 20
