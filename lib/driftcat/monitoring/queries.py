@@ -51,7 +51,7 @@ def count_years(snapshot: Snapshot, years: list[int], counting: Counting) -> lis
 def count_edits(working: Transaction, edits: Edits, years: list[int], counting: Counting) -> list[dict[str, Any]]:
     """The edited articles as they are, less the same as they were."""
     articles = _described(working, years, edits)
-    if not edits.only_new:
+    if edits.stored:
         articles = articles.unionByName(_described(working.before, years, edits).withColumn("sign", F.lit(-1)))
     return _count(articles, counting)
 

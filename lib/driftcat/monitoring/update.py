@@ -26,7 +26,7 @@ def update_monitoring(working: Transaction, edits: Edits | None) -> None:
     state, years = State.from_json(working.run.monitoring), recent_years(working.run.archive)
     if not working.has("monitoring") or state.years != years or _scores_differently(working):
         _start_afresh(working)
-    elif edits and (not edits.only_new or set(edits.years) & set(years)):
+    elif edits and (edits.stored or set(edits.years) & set(years)):
         with working.step("monitoring"):
             vocabulary, subjects = _stored(working, "vocabulary"), stored_subjects(working)
             counting = Counting(vocabulary, subjects, stored_taxonomy(working))

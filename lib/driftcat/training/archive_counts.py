@@ -25,19 +25,17 @@ def _position_of(name: Column) -> Column:
 def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     settings = snapshot.settings
     sampled_terms = F.least("length", F.lit(settings.limits.terms_per_article))
-    articles = snapshot.table("articles").select("year", "run", sampled_terms.alias("terms"))
+    articles = snapshot.table("articles").groupBy("year", "run")
+    articles = articles.agg(F.count("*").alias("size"), F.sum(sampled_terms).alias("terms"))
     asked_for = F.isnotnull("picked_by").alias("asked_for")
     held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
-    labels = _one_row_a_label(snapshot).select(
-        "year", "run", "label", asked_for, held_back, "is_repeat", "is_further", "has_others"
+    labels = _one_row_a_label(snapshot).groupBy("year", "run", "label", asked_for, held_back)
+    labels = labels.agg(
+        F.count_if(~F.col("is_repeat")).alias("size"),
+        F.count_if(F.col("is_further") & ~F.col("is_repeat")).alias("further"),
+        F.count_if(F.col("has_others") & ~F.col("is_further")).alias("shared"),
     )
-    both = articles.unionByName(labels, allowMissingColumns=True)
-    groups = both.groupBy("year", "run", "label", "asked_for", "held_back").agg(
-        F.count("*") - F.count_if("is_repeat"),
-        F.count_if(F.col("is_further") & ~F.col("is_repeat")),
-        F.count_if(F.col("has_others") & ~F.col("is_further")),
-        F.sum("terms"),
-    )
+    groups = labels.unionByName(articles, allowMissingColumns=True)
     mapping, archive = stored_map(snapshot), ArchiveCounts([], [])
     rows = zip(*to_arrow(groups).to_pydict().values(), strict=True)
     for year, run, label, is_asked_for, source, size, further, shared, terms in rows:
