@@ -12,6 +12,7 @@ from support import (
     night,
     published,
     read_jsonl,
+    write_jsonl,
 )
 
 LABELLED = [article for article in ARCHIVE if article["category"] == "economy"]
@@ -174,3 +175,14 @@ def test_a_file_with_rejects_is_read_again_when_reader_settings_change(first_bui
     snapshot = published(store)
     assert (snapshot.run.counts["files_read"], snapshot.run.counts["new_articles"]) == (1, 1)
     assert snapshot.rows("rejects") == []
+
+
+def test_a_label_is_rejected_if_its_article_goes_with_a_file_that_is_set_aside_for_unknown_ids(store):
+    lost, kept = new_articles(2)
+    feed = store.parent / "feed"
+    write_jsonl(feed / "a.jsonl", [lost, *({"id": f"nobody-{n}", "category": "sports"} for n in range(2))])
+    write_jsonl(feed / "b.jsonl", [kept, {"id": lost["id"], "category": "sports"}])
+    driftcat("reindex", feed, "--store", store, exits=2)
+    rejected = {(row["source"][-7:], row["id"]) for row in published(store).rows("rejects")}
+    assert ("b.jsonl", lost["id"]) in rejected
+    assert {kept["id"]} == {row["id"] for row in published(store).rows("revisions", "run", [2])}

@@ -166,10 +166,13 @@ def _screened(
         records, sources = go_on_with(reject_joined_labels(records, labels))
     if labels := disallowed(written_labels(sources.values()), settings.categories):
         records, sources = go_on_with(reject_categories(records, labels))
-    if any(source.kinds[Kind.LABEL] for source in sources.values()):
-        set_aside = [path for path, source in sources.items() if source.problem]
-        records, sources = go_on_with(reject_unknown_ids(working, records, set_aside, stored_ids))
-    object_to_too_many_categories(sources, working.run.archive["label_names"])
+    # A file that is set aside takes along the articles that other files' labels were for.
+    allowed_for = None
+    while (set_aside := [path for path, source in sources.items() if source.problem]) != allowed_for:
+        if any(source.kinds[Kind.LABEL] for source in sources.values()):
+            records, sources = go_on_with(reject_unknown_ids(working, records, set_aside, stored_ids))
+        object_to_too_many_categories(sources, working.run.archive["label_names"])
+        allowed_for = set_aside
     return records, sources
 
 

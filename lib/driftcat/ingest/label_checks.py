@@ -1,6 +1,7 @@
 """Refusing labels that cannot be meant as they stand."""
 
 from collections.abc import Iterable, Mapping
+from uuid import uuid4
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -29,7 +30,9 @@ def reject_unknown_ids(
     labelled = records.where(is_kind(Kind.LABEL)).select("id").distinct()
     if (unknown := labelled.join(for_ids(known, labelled), "id", "left_anti")).isEmpty():
         return records
-    marked = records.join(working.stage("unknown ids", unknown).withColumn("unknown", F.lit(True)), "id", "left")
+    # `records` may still read what an earlier round staged.
+    unknown = working.stage(f"unknown ids {uuid4()}", unknown)
+    marked = records.join(unknown.withColumn("unknown", F.lit(True)), "id", "left")
     return rejected_where(marked, is_kind(Kind.LABEL) & F.col("unknown"), F.lit(NO_SUCH_ARTICLE)).drop("unknown")
 
 

@@ -21,6 +21,8 @@ PREFERRED = {
     "spark.sql.files.maxPartitionBytes": "64m",
     # Broadcasting a table of ids is far cheaper than shuffling the text that it is joined to.
     "spark.sql.autoBroadcastJoinThreshold": "32m",
+    # A broadcast may queue behind a long job of the same run. Only adaptive execution waives this limit by itself.
+    "spark.sql.broadcastTimeout": "-1",
     # With small row groups and a Bloom filter on each, a correction reads a few thousand articles and not all.
     "parquet.block.size": str(4 << 20),
     "parquet.bloom.filter.enabled#id": "true",
@@ -31,6 +33,9 @@ PREFERRED = {
     # Describing each plan in full for the web UI takes a fifth of a night's CPU.
     "spark.sql.ui.explainMode": "simple",
 }
+
+# Options for writing a file in which no id will be looked up.
+PLAIN_PARQUET = {"parquet.block.size": str(128 << 20), "parquet.bloom.filter.enabled#id": "false"}
 
 # Other values would change what a store holds or shows. None stands for unset.
 REQUIRED: dict[str, str | None] = {

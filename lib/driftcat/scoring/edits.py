@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from driftcat.store.stored_ids import StoredIds, for_ids
 
-ARTICLES_PER_TASK = 20_000
+MOST_ROWS_PER_TASK = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Edits:
             # Under one condition with an "or", Parquet could skip nothing.
             rows = rows.union(self.stored.rows_of(table.where(~is_new)))
         # Each of the store's files is otherwise a task, which costs time and writes a file even if it has no rows.
-        return rows.coalesce(max(table.sparkSession.sparkContext.defaultParallelism, self.count // ARTICLES_PER_TASK))
+        return rows.coalesce(max(table.sparkSession.sparkContext.defaultParallelism, self.count // MOST_ROWS_PER_TASK))
 
     def among(self, articles: DataFrame) -> DataFrame:
         return for_ids(self.around(articles.where(F.col("run").isin(self.runs))), self.ids)

@@ -47,7 +47,7 @@ VERSIONED = tuple(name for name in SCHEMAS if name != "runs")
 IRREPLACEABLE = ("articles", "labels", "revisions", "undone", "removals")
 DERIVED = tuple(name for name in VERSIONED if name not in IRREPLACEABLE)
 
-# Delta keeps statistics on these alone. Any more would copy users' text and ids into its log.
+# Delta keeps statistics on these alone. Any more would copy users' text into its log.
 FILTERED_COLUMNS = {"run", "year", "period"}
 
 _ARROW_TYPES = {

@@ -11,6 +11,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from driftcat.errors import InputError
 from driftcat.runtime.files import Files
+from driftcat.runtime.job_settings import PLAIN_PARQUET
 from driftcat.writers.formats import WRITERS
 from driftcat.writers.local import replacing, unfinished_name
 from driftcat.writers.output import check_output
@@ -71,7 +72,7 @@ def _write_parquet(frame: DataFrame, files: Files, path: str) -> None:
         if names and (not is_ours or "_delta_log" in names):
             raise _not_ours(path)
     with _replacing(files, path) as unfinished:
-        frame.write.parquet(unfinished)
+        frame.write.options(**PLAIN_PARQUET).parquet(unfinished)
         files.write(f"{unfinished}/{MARK}", b"")
 
 

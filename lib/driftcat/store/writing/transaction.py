@@ -19,6 +19,7 @@ from pyspark.sql import functions as F
 from driftcat.errors import StoreError
 from driftcat.migrations import FORMAT
 from driftcat.runtime.delta import DeltaTable, compact_into
+from driftcat.runtime.job_settings import PLAIN_PARQUET
 from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
 from driftcat.store.damage import LOG
@@ -86,7 +87,8 @@ class Transaction(Snapshot):
     def stage(self, name: str, frame: DataFrame) -> DataFrame:
         """Compute a frame once. Unlike a cache, the result outlives an executor and a change to the input."""
         path = self.store.path(f"{STAGING}/{name}")
-        frame.write.option("parquet.block.size", STAGED_ROW_GROUP_BYTES).parquet(path, mode="overwrite")
+        options = PLAIN_PARQUET | {"parquet.block.size": str(STAGED_ROW_GROUP_BYTES)}
+        frame.write.options(**options).parquet(path, mode="overwrite")
         return self.store.parquet(frame.schema, path)
 
     def frame_of(self, name: str, rows: list[dict[str, Any]] | pa.Table) -> DataFrame:
@@ -114,7 +116,7 @@ class Transaction(Snapshot):
             self._delta(name).replace(source, ["id"], columns(name), "present")
 
     def supersede(self, name: str, old: StoredIds, rows: DataFrame) -> None:
-        """Append the rows, and delete those that the table has for `old`. It is one commit if they are listed."""
+        """Append the rows, and delete those that the table has for `old`: in one commit, if its ids are listed."""
         if old.listed is None:
             self.delete(name, old.sent)
         if not (old.listed and self.has(name)):
@@ -173,7 +175,7 @@ class Transaction(Snapshot):
             side_by_side(self.spark, compact_one, list(alike))
 
     def compact_if_due(self) -> None:
-        """Keeps file counts bounded. Delta's own auto-compaction would read the whole log after every commit."""
+        """Keeps small files few. Delta's own auto-compaction would read the whole log after every commit."""
         then = self.before.run.tables
         due = [
             name for name, now in self.run.tables.items() if now // COMPACT_EVERY > then.get(name, 0) // COMPACT_EVERY
