@@ -10,7 +10,7 @@ import pytest
 
 from driftcat.errors import SettingsError
 from driftcat.settings.text import TextSettings
-from driftcat.text import runs
+from driftcat.text import runs, scripts
 from driftcat.text.japanese import pieces
 from driftcat.text.tokenizer import Tokenizer, tokenizer_for
 from driftcat.text.versions import tokenizer_identity
@@ -138,9 +138,24 @@ def test_only_so_many_runs_are_remembered(monkeypatch):
     monkeypatch.setattr(runs, "REMEMBERED_RUNS", 2)
     analysed = []
     analyser = runs.RunAnalyser(lambda run: analysed.append(run) or [run])
-    analyser(["aa", "aa", "bb", "cc"])
-    analyser(["cc", "aa"])
+    analyser(["aa", "aa", "bb"])
+    assert analyser(["bb", "cc"]).to_pylist() == ["bb", "cc"]
+    assert analyser(["bb", "aa"]).to_pylist() == ["bb", "aa"]
     assert analysed == ["aa", "bb", "cc", "aa"]
+
+
+def test_a_long_run_is_not_remembered():
+    analysed, long = [], "a" * (runs.LONGEST_REMEMBERED + 1)
+    analyser = runs.RunAnalyser(lambda run: analysed.append(run) or [])
+    analyser([long])
+    analyser([long])
+    assert analysed == [long, long]
+
+
+def test_the_characters_that_skip_normalising_would_not_change():
+    plain = "".join(filter(scripts._PLAIN.fullmatch, map(chr, range(0x10000))))
+    assert len(plain) > 20_000
+    assert scripts.normalise(f"{plain} ") == f"{plain} "
 
 
 def test_it_pickles_after_use():

@@ -61,8 +61,7 @@ class Vectoriser:
         columns = np.full(len(holders), -1)
         columns[words] = np.arange(len(words))
         found = [_runs(keys[keys >= len(words)]) for keys, _, _, _ in _entries(documents, columns, len(words), True)]
-        keys, positions = np.unique(np.concatenate([keys for keys, _ in found]), return_inverse=True)
-        key_holders = np.bincount(positions, np.concatenate([counts for _, counts in found]))
+        keys, key_holders = _summed(*map(np.concatenate, zip(*found, strict=True)))
         extras = commonest_of(np.flatnonzero(key_holders >= 2), key_holders, most_columns - len(words))
         weights = inverse_document_frequency(np.concatenate([holders[words], key_holders[extras]]), len(documents))
         return cls(documents.terms.take(words), weights, extra_keys=keys[extras])
@@ -160,6 +159,13 @@ def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     edges[1:-1] = ordered[1:] != ordered[:-1]
     starts = np.flatnonzero(edges)
     return ordered[starts[:-1]], np.diff(starts)
+
+
+def _summed(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys and their total counts. The keys are a few sorted runs, which a stable sort only merges."""
+    order = np.argsort(keys, kind="stable")
+    distinct, repeats = _runs(keys[order])
+    return distinct, np.add.reduceat(counts[order], np.cumsum(repeats) - repeats)
 
 
 def _unit_scales(values: np.ndarray, cells: np.ndarray, rows: int) -> np.ndarray:

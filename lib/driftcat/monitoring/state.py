@@ -79,7 +79,8 @@ def recent_years(archive: ArchiveSummary) -> list[int]:
 
 
 def stored_part(snapshot: Snapshot, part: str) -> bytes | None:
-    return next((row["bytes"] for row in snapshot.rows("monitoring", "part", [part])), None)
+    rows = snapshot.rows("monitoring", "part", [part])
+    return max(rows, key=lambda row: row["run"])["bytes"] if rows else None
 
 
 def stored_subjects(snapshot: Snapshot) -> Subjects | None:

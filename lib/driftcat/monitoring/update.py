@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from driftcat.model.packing import pack, unpack
 from driftcat.monitoring import queries
@@ -31,10 +32,11 @@ def update_monitoring(working: Transaction, edits: Edits | None) -> None:
             vocabulary, subjects = _stored(working, "vocabulary"), stored_subjects(working)
             counting = Counting(vocabulary, subjects, stored_taxonomy(working))
             if state.add_night(queries.count_edits(working, edits, years, counting)):
-                labelled = _stored(working, "labelled")
-                found = _search(working, state, queries.recent_sample(working, years), labelled)
+                found = _search(working, state, queries.recent_sample(working, years), _stored(working, "labelled"))
                 if found or subjects:
-                    _save(working, state, vocabulary, labelled, found)
+                    # Replacing the last search's row would have Delta read its log, which takes as long as the search.
+                    with meanwhile(working.spark, lambda: working.append("monitoring", _rows(working, found))):
+                        _count_again(working, state, vocabulary, found)
             working.run.monitoring = state.to_json()
 
 
@@ -65,7 +67,9 @@ def _start_afresh(working: Transaction) -> None:
             return labelled, _search(working, state, recent, labelled)
 
         (labelled, found), vocabulary = together(working.spark, search, lambda: queries.labelled_vocabulary(working))
-        _save(working, state, vocabulary, labelled, found)
+        rows = _rows(working, found, vocabulary=vocabulary, labelled=labelled)
+        with meanwhile(working.spark, lambda: working.overwrite("monitoring", rows)):
+            _count_again(working, state, vocabulary, found)
         working.run.monitoring = state.to_json()
 
 
@@ -77,13 +81,16 @@ def _search(working: Transaction, state: State, recent: pa.Table, labelled: pa.A
     return found
 
 
-def _save(working: Transaction, state: State, vocabulary: pa.Array, labelled: pa.Array, found: Subjects | None) -> None:
-    """Store what a search used and found, count the recent years by it, and name the subjects that are new."""
-    parts = {"vocabulary": pack(vocabulary), "labelled": pack(labelled), "subjects": found.to_bytes() if found else b""}
-    rows = working.frame_of("monitoring", [{"part": part, "bytes": packed} for part, packed in parts.items()])
+def _rows(working: Transaction, found: Subjects | None, **used: pa.Array) -> DataFrame:
+    parts = {part: pack(terms) for part, terms in used.items()} | {"subjects": found.to_bytes() if found else b""}
+    rows = [{"part": part, "bytes": packed, "run": working.run.run} for part, packed in parts.items()]
+    return working.frame_of("monitoring", rows)
+
+
+def _count_again(working: Transaction, state: State, vocabulary: pa.Array, found: Subjects | None) -> None:
+    """Count the recent years by what a search found, and name the subjects that are new."""
     counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
-    with meanwhile(working.spark, lambda: working.overwrite("monitoring", rows)):
-        state.tally.add(queries.count_years(working, state.years, counting))
+    state.tally.add(queries.count_years(working, state.years, counting))
     for subject in new_subjects(found.found if found else [], state.tally):
         working.warn(f"{subject.describe(counting.taxonomy.name)} {ADVICE}")
 

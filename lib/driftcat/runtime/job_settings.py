@@ -30,6 +30,8 @@ PREFERRED = {
     # Each filter is as small as its ids allow, from 1 MB down through so many halvings.
     "parquet.bloom.filter.adaptive.enabled": "true",
     "parquet.bloom.filter.candidates.number": "10",
+    # No text repeats, which Parquet would find out anew in each row group.
+    **{f"parquet.enable.dictionary#{column}": "false" for column in ("text", "tokens", "raw")},
     # Describing each plan in full for the web UI takes a fifth of a night's CPU.
     "spark.sql.ui.explainMode": "simple",
 }

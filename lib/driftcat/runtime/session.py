@@ -57,6 +57,8 @@ JVM_OPTIONS = (
     "-XX:Tier4BackEdgeThreshold=800000",
     "-XX:+UnlockDiagnosticVMOptions",
     *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
+    # Halves a night's page faults. Only Java for Linux knows it.
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
 
 

@@ -28,7 +28,7 @@ SCHEMAS = {
         "id string, year int, label string, guess string, confidence double, period string, "
         "labels array<string>, guesses array<string>, confidences array<double>"
     ),
-    "monitoring": "part string, bytes binary",
+    "monitoring": "part string, bytes binary, run int",
     "models": "period string, model binary",
     "predictions": (
         "id string, date string, year int, category string, confidence double, model string, reason string, run int, "

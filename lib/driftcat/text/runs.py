@@ -1,6 +1,5 @@
 """Analyse each distinct run of one script once, and remember the result."""
 
-import functools
 from codecs import utf_32_le_decode
 from collections.abc import Callable, Sequence
 
@@ -10,36 +9,51 @@ import pyarrow.compute as pc
 
 from driftcat.text.scripts import CONTENT, GAP, HIRAGANA, JOINER, LETTER, MARK, PARTICLE, scripts_of
 
-REMEMBERED_RUNS = 400_000
+REMEMBERED_RUNS = 1_000_000
 LONGEST_REMEMBERED = 40
 _BYTES_PER_CHARACTER = 4
 _ENDING = MARK + 1
+
+
+class _Memory(dict[bytes, bytes]):
+    """Each run's terms in UTF-8, worked out when first asked for. An LRU cache is slower, and holds far fewer."""
+
+    def __init__(self, analyse: Callable[[str], list[str]]) -> None:
+        self._analyse = analyse
+
+    def __missing__(self, run: bytes) -> bytes:
+        terms = self._analyse(utf_32_le_decode(run, "surrogatepass", True)[0])
+        joined = (" ".join(terms) + " ").encode() if terms else b""
+        if len(run) <= LONGEST_REMEMBERED * _BYTES_PER_CHARACTER:
+            self[run] = joined
+        return joined
+
+    def recall(self, runs: list[bytes]) -> list[bytes]:
+        """Once it is full, it keeps only runs that were just asked for, since every batch has the common ones."""
+        terms = list(map(self.__getitem__, runs))
+        if len(self) > REMEMBERED_RUNS:
+            kept = [pair for pair in zip(runs[: REMEMBERED_RUNS // 2], terms, strict=False) if pair[0] in self]
+            self.clear()
+            self.update(kept)
+        return terms
 
 
 class RunAnalyser:
     """Cuts a batch of texts into runs with array operations, so Python only sees each distinct run."""
 
     def __init__(self, analyse: Callable[[str], list[str]]) -> None:
-        self._analyse = analyse
-        self._remembered = functools.lru_cache(REMEMBERED_RUNS)(self._terms)
+        self._memory = _Memory(analyse)
 
     def __call__(self, texts: Sequence[str]) -> pa.Array:
         """Each text's terms, joined by spaces."""
         runs, first_runs = _cut(texts)
         encoded = runs.dictionary_encode()
-        longest = LONGEST_REMEMBERED * _BYTES_PER_CHARACTER
-        distinct = [
-            self._remembered(run) if len(run) <= longest else self._terms(run) for run in encoded.dictionary.to_pylist()
-        ]
+        distinct = self._memory.recall(encoded.dictionary.to_pylist())
         # The runs' terms lie end to end in one buffer, so new offsets are all it takes to join them.
         _, offsets, data = pa.array(distinct, pa.large_binary()).take(encoded.indices).buffers()
         text_offsets = np.frombuffer(offsets, np.int64, len(runs) + 1)[first_runs]
         joined = pa.Array.from_buffers(pa.large_string(), len(texts), [None, pa.py_buffer(text_offsets), data])
         return pc.ascii_rtrim(joined, " ")
-
-    def _terms(self, run: bytes) -> bytes:
-        terms = self._analyse(utf_32_le_decode(run, "surrogatepass", True)[0])
-        return (" ".join(terms) + " ").encode() if terms else b""
 
 
 def _cut(texts: Sequence[str]) -> tuple[pa.Array, np.ndarray]:

@@ -18,10 +18,14 @@ _HAS_HIRAGANA = re.compile(f"[{_HIRAGANA}]")
 # Soft hyphens, joiners, byte-order marks and variation selectors sit inside a word without changing it.
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+# Most runs hold only such characters, which no step below changes.
+_PLAIN = re.compile("[0-9A-Za-z\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff]*")
 
 
 def normalise(text: str) -> str:
     """NFKC without invisible characters, and with a space for each control or lone surrogate."""
+    if _PLAIN.fullmatch(text):
+        return text
     return unicodedata.normalize("NFKC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
 
 
