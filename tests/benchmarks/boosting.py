@@ -19,9 +19,9 @@ from driftcat.learners import tradaboost
 from driftcat.learners.svm import Svm
 
 
-def refit(vectors, positive, costs, seed, start):
-    svc = LinearSVC(random_state=seed).fit(vectors, positive, sample_weight=costs)
-    return Svm(svc.coef_[0], svc.intercept_[0], start)
+def refit(vectors, positive, costs, start):
+    svc = LinearSVC(random_state=0).fit(vectors, positive, sample_weight=costs)
+    return Svm(svc.coef_[0], svc.intercept_[0])
 
 
 def timed(vectors, positive, is_target, rounds=30):

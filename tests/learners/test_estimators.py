@@ -16,8 +16,8 @@ def test_target_rows_overrule_a_source_that_follows_another_rule():
     truth, is_target = np.where(points[:, 0] > 0, "yes", "no"), np.arange(400) < 60
     given = np.where(is_target, truth[:400], np.where(points[:400, 0] + 3 * points[:400, 1] > 0, "yes", "no"))
     vectors = sparse.csr_array(points)
-    pooled = TrAdaBoostClassifier(1, random_state=0).fit(vectors[:400], given)
-    boosted = TrAdaBoostClassifier(random_state=0).fit(vectors[:400], given, is_target=is_target)
+    pooled = TrAdaBoostClassifier(1).fit(vectors[:400], given)
+    boosted = TrAdaBoostClassifier().fit(vectors[:400], given, is_target=is_target)
     assert boosted.score(vectors[400:], truth[400:]) > pooled.score(vectors[400:], truth[400:]) + 0.2
 
 

@@ -9,7 +9,7 @@ from driftcat.learners.svm import fit_svm
 
 @pytest.fixture(autouse=True)
 def tight_tolerance(monkeypatch):
-    monkeypatch.setattr("driftcat.learners.svm.TOLERANCE", 1e-4)
+    monkeypatch.setattr("driftcat.learners.svm.TOLERANCE", 1e-9)
 
 
 @pytest.fixture(scope="module")
@@ -38,14 +38,24 @@ def test_a_weight_of_five_is_five_copies(problem):
 def test_a_warm_start_ends_where_a_cold_one_does(problem):
     vectors, positive = problem
     costs = np.r_[np.zeros(100), np.full(300, 2.0)]
-    warm = fit_svm(vectors, positive, costs, start=fit_svm(vectors, positive, 1.0).duals)
+    warm = fit_svm(vectors, positive, costs, start=fit_svm(vectors, positive, 1.0))
     cold = fit_svm(vectors[100:], positive[100:], 2.0)
     assert warm.weights == pytest.approx(cold.weights, abs=1e-3)
 
 
-def test_the_seed_fixes_every_bit(problem):
-    first, other, again = (fit_svm(*problem, 1.0, seed=seed).weights.tobytes() for seed in (3, 4, 3))
-    assert first == again != other
+def test_raw_counts_with_very_unequal_costs_converge_at_the_usual_tolerance(monkeypatch):
+    monkeypatch.undo()
+    rng = np.random.default_rng(2)
+    vectors = sparse.csr_array(rng.poisson(2 / np.arange(1, 81), (2000, 80)).astype(np.float32))
+    positive, costs = vectors @ rng.normal(size=80) + rng.normal(0, 2, 2000) > 2, np.exp(rng.normal(-3, 2.5, 2000))
+    expected = LinearSVC(dual=False, tol=1e-10).fit(vectors, positive, sample_weight=costs).decision_function(vectors)
+    assert fit_svm(vectors, positive, costs).margins(vectors) == pytest.approx(expected, abs=0.05, rel=0.02)
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (4, 0), (4, 3)])
+def test_with_no_rows_or_no_terms_there_is_nothing_to_learn(shape):
+    svm = fit_svm(sparse.csr_array(shape), np.arange(shape[0]) % 2 == 0, 1.0)
+    assert (svm.weights.tolist(), svm.intercept) == ([0] * shape[1], 0)
 
 
 def test_with_no_positive_row_every_answer_is_no(problem):

@@ -10,7 +10,7 @@ from typing import Any, Self, get_args
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
+from sklearn.utils import Tags, check_scalar, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
@@ -59,14 +59,12 @@ class TrAdaBoostClassifier(_SparseClassifier):
         remove_outliers: bool = False,
         vote: Vote = "later half",
         soft_errors: bool = True,
-        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_rounds = n_rounds
         self.C = C
         self.remove_outliers = remove_outliers
         self.vote = vote
         self.soft_errors = soft_errors
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any, is_target: Any = None) -> Self:
         """`is_target` marks the same-distribution rows. Without it every row is one."""
@@ -79,9 +77,8 @@ class TrAdaBoostClassifier(_SparseClassifier):
             raise ValueError("The labels hold one class, and a classifier needs at least two.")
         is_target = np.ones(len(labels), bool) if is_target is None else _per_row(is_target, labels).astype(bool)
         boosting = Boosting(self.n_rounds, self.C, self.remove_outliers, self.soft_errors, self.vote)
-        seed = check_random_state(self.random_state).randint(2**31)
         positives = [1] if len(self.classes_) == 2 else range(len(self.classes_))
-        models = [boost(vectors, labels == label, is_target, boosting, seed) for label in positives]
+        models = [boost(vectors, labels == label, is_target, boosting) for label in positives]
         self.coef_, self.intercept_ = np.array([m.weights for m in models]), np.array([m.intercept for m in models])
         return self
 

@@ -1,4 +1,4 @@
-"""The SVM of svm.py for all categories at once, in a fixed number of passes.
+"""The SVM of svm.py for all categories at once, in a few passes of dual coordinate descent (Hsieh et al. 2008).
 
 One read of a row serves sixteen categories, whose weights for a term fill one cache line.
 """

@@ -1,9 +1,9 @@
-"""A linear SVM with a cost for each row, by dual coordinate descent (Hsieh et al. 2008).
+"""A linear SVM with a cost for each row, by Newton's method with preconditioned conjugate gradients.
 
 It minimises `|w|²/2 + Σ cost_i max(0, 1 - y_i w·x_i)²`, as scikit-learn's LinearSVC does, with the intercept as
 one more weight on a constant 1. Unlike LinearSVC it can start from an earlier solution.
 
-It runs until it has converged, which raw frequencies and boosted costs need. one_vs_rest.py trades that for speed.
+It runs until it has converged. On raw frequencies and boosted costs, one_vs_rest.py's descent takes hundreds of passes.
 """
 
 from dataclasses import dataclass
@@ -12,43 +12,48 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-TOLERANCE = 0.02
-MAX_PASSES = 200
-# A row that costs nothing would divide by zero.
-_LEAST_COST = 1e-12
+# It has converged when a step promises to take less than this share off the objective.
+TOLERANCE = 3e-3
+MAX_STEPS, MAX_HALVINGS = 100, 30
+# A step need only be roughly right: its conjugate gradients stop at this share of their first residual.
+RESIDUAL, MAX_ITERATIONS = 0.2, 200
+# The Hessian's diagonal alone preconditions text badly, so it is mixed with the identity.
+DIAGONAL_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Svm:
-    """A fitted SVM. `duals` holds each training row's share in the weights."""
-
     weights: np.ndarray
     intercept: float
-    duals: np.ndarray
 
     def margins(self, vectors: sparse.csr_array) -> np.ndarray:
         return vectors @ self.weights + self.intercept
 
 
 def fit_svm(
-    vectors: sparse.csr_array,
-    positive: np.ndarray,
-    costs: np.ndarray | float,
-    *,
-    seed: int = 0,
-    start: np.ndarray | None = None,
+    vectors: sparse.csr_array, positive: np.ndarray, costs: np.ndarray | float, start: Svm | None = None
 ) -> Svm:
-    """Fit one binary problem. A row's cost is C times its weight; `start` is an earlier fit's `duals`.
+    """Fit one binary problem. A row's cost is C times its weight.
 
     With rows of one class only, every margin comes out on that class's side.
     """
-    rows, columns = vectors.shape
-    signs = np.where(positive, 1.0, -1.0)
-    duals = np.zeros(rows) if start is None else start.astype(np.float64)
-    weights = np.zeros(columns, np.float32)
-    ridge = 0.5 / np.maximum(np.broadcast_to(costs, rows), _LEAST_COST)
-    intercept = _descend(*csr_parts(vectors), signs, ridge, duals, weights, TOLERANCE, seed % 2**32)
-    return Svm(weights, intercept, duals)
+    parts, signs, curvatures = csr_parts(vectors), np.where(positive, 1.0, -1.0), np.full(len(positive), 2.0) * costs
+    weights = np.append(start.weights, np.float64(start.intercept)) if start else np.zeros(vectors.shape[1] + 1)
+
+    def objective(weights: np.ndarray, errors: np.ndarray) -> float:
+        return (weights @ weights + curvatures @ np.maximum(signs * errors, 0) ** 2) / 2
+
+    errors = signs - _split(weights).margins(vectors)
+    for _ in range(MAX_STEPS):
+        step, slope = _newton_step(*parts, np.flatnonzero(signs * errors > 0), curvatures, errors, weights)
+        moves, before = _split(step).margins(vectors), objective(weights, errors)
+        # Rows cross the margin on the way, so the whole step may be too long.
+        lengths = (0.5**halvings for halvings in range(MAX_HALVINGS))
+        length = next((t for t in lengths if objective(weights + t * step, errors - t * moves) < before), 0)
+        weights, errors = weights + length * step, errors - length * moves
+        if not length or slope <= TOLERANCE * before:
+            break
+    return _split(weights)
 
 
 def csr_parts(vectors: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -58,55 +63,48 @@ def csr_parts(vectors: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.nda
     return np.require(vectors.data, np.float32, ["C", "W"]), columns, vectors.indptr.astype(np.uint64)
 
 
+def _split(weights: np.ndarray) -> Svm:
+    return Svm(weights[:-1].astype(np.float32), float(weights[-1]))
+
+
 @njit(cache=True, nogil=True, fastmath=True)
-def _descend(
+def _newton_step(
     values: np.ndarray,
     columns: np.ndarray,
     offsets: np.ndarray,
-    signs: np.ndarray,
-    ridge: np.ndarray,
-    duals: np.ndarray,
+    rows: np.ndarray,
+    curvatures: np.ndarray,
+    errors: np.ndarray,
     weights: np.ndarray,
-    tolerance: float,
-    seed: int,
-) -> float:
-    np.random.seed(seed)  # noqa: NPY002 - Numba's own generator, one for each thread
-    rows = len(signs)
-    intercept = 0.0
-    for row in range(rows):
-        if duals[row] > 0:
-            intercept += duals[row] * signs[row]
-            for at in range(offsets[row], offsets[row + 1]):
-                weights[columns[at]] += np.float32(duals[row] * signs[row]) * values[at]
+) -> tuple[np.ndarray, float]:
+    """The step for the `rows` that fall short of the margin, and how steeply the objective falls along it."""
+    downhill, diagonal = -weights, np.ones(len(weights))
+    for row in rows:
+        downhill[-1] += curvatures[row] * errors[row]
+        diagonal[-1] += DIAGONAL_SHARE * curvatures[row]
+        for at in range(offsets[row], offsets[row + 1]):
+            downhill[columns[at]] += curvatures[row] * errors[row] * values[at]
+            diagonal[columns[at]] += DIAGONAL_SHARE * curvatures[row] * values[at] ** 2
 
-    order, active = np.arange(rows), rows
-    for _ in range(MAX_PASSES):
-        saw_all, worst, place = active == rows, 0.0, 0
-        while place < active:
-            other = place + int(np.random.random() * (active - place))  # noqa: NPY002
-            order[place], order[other] = order[other], order[place]
-            row = order[place]
-            margin, length = np.float32(0), np.float32(1)
+    step, residual, direction = np.zeros(len(weights)), downhill.copy(), downhill / diagonal
+    size = first_size = np.dot(residual, direction)
+    for _ in range(MAX_ITERATIONS):
+        if size <= RESIDUAL**2 * first_size:
+            break
+        # The Hessian times the direction, in one pass over the rows.
+        bent = direction.copy()
+        for row in rows:
+            move = direction[-1]
             for at in range(offsets[row], offsets[row + 1]):
-                margin += weights[columns[at]] * values[at]
-                length += values[at] * values[at]
-            gradient = signs[row] * (margin + intercept) - 1 + ridge[row] * duals[row]
-            if duals[row] == 0 and gradient >= 0:
-                # A row well beyond the margin rests until the others have settled.
-                if gradient > 0.1:
-                    active -= 1
-                    order[place], order[active] = order[active], order[place]
-                    continue
-            else:
-                worst = max(worst, abs(gradient))
-                change = max(-gradient / (length + ridge[row]), -duals[row])
-                duals[row] += change
-                intercept += change * signs[row]
-                for at in range(offsets[row], offsets[row + 1]):
-                    weights[columns[at]] += np.float32(change * signs[row]) * values[at]
-            place += 1
-        if worst < tolerance:
-            if saw_all:
-                break
-            active = rows
-    return intercept
+                move += direction[columns[at]] * values[at]
+            move *= curvatures[row]
+            bent[-1] += move
+            for at in range(offsets[row], offsets[row + 1]):
+                bent[columns[at]] += move * values[at]
+        length = size / np.dot(direction, bent)
+        step += length * direction
+        residual -= length * bent
+        scaled, last_size = residual / diagonal, size
+        size = np.dot(residual, scaled)
+        direction = scaled + size / last_size * direction
+    return step, np.dot(downhill, step)

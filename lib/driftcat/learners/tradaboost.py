@@ -45,23 +45,21 @@ class Boosted:
     stop: Stop
 
 
-def boost(
-    vectors: sparse.csr_array, positive: np.ndarray, is_target: np.ndarray, boosting: Boosting, seed: int = 0
-) -> Boosted:
+def boost(vectors: sparse.csr_array, positive: np.ndarray, is_target: np.ndarray, boosting: Boosting) -> Boosted:
     """Run the rounds from equal weights. These have a mean of 1: they multiply C, which a sum of 1 would switch off."""
-    outliers = np.zeros(len(positive), bool)
+    outliers, svm = np.zeros(len(positive), bool), None
     if boosting.remove_outliers and not is_target.all():
         source = vectors[~is_target]
-        svm = fit_svm(source, positive[~is_target], boosting.cost, seed=seed)
+        svm = fit_svm(source, positive[~is_target], boosting.cost)
         outliers[~is_target] = (svm.margins(source) > 0) != positive[~is_target]
         vectors, positive, is_target = (part[~outliers] for part in (vectors, positive, is_target))
 
-    signs, row_weights, duals = np.where(positive, 1, -1), np.ones(len(positive)), None
+    signs, row_weights = np.where(positive, 1, -1), np.ones(len(positive))
     fitted: list[tuple[np.ndarray, float, float]] = []
     stop: Stop = "all rounds"
     while len(fitted) < boosting.rounds and stop == "all rounds":
-        svm = fit_svm(vectors, positive, boosting.cost * row_weights, seed=seed, start=duals)
-        agreement, duals = signs * svm.margins(vectors), svm.duals
+        svm = fit_svm(vectors, positive, boosting.cost * row_weights, start=svm)
+        agreement = signs * svm.margins(vectors)
         losses = soft_losses(agreement) if boosting.soft_errors else (agreement <= 0).astype(float)
         row_weights, error = reweighted(row_weights, losses, is_target, boosting.rounds)
         if error == 0:

@@ -96,7 +96,7 @@ def _plan(training: TrainingSet, used: np.ndarray, problem: Problem) -> _Plan:
 def _fit_category(shared: _Matrices, item: tuple[int, int]) -> _Binary:
     position, category = item
     plan, vectors = shared.plans[position], shared.vectors(position)
-    method, papers, seed = METHODS[plan.settings.method], plan.settings.papers, plan.settings.seed
+    method, papers = METHODS[plan.settings.method], plan.settings.papers
     positive = np.isin(plan.rows, plan.examples.rows[plan.examples.labels == category])
     if not positive.any():
         return _Binary(sparse.csr_array((1, len(plan.columns)), dtype=np.float32), ABSENT_MARGIN)
@@ -104,10 +104,10 @@ def _fit_category(shared: _Matrices, item: tuple[int, int]) -> _Binary:
     unit = 1 / max(1.0, np.square(vectors.data, dtype=float).sum() / len(positive))
     if method.vote is None:
         biased = papers.biased_costs[0] * np.where(positive, papers.positive_factors[0], 1)
-        svm = fit_svm(vectors, positive, unit * (biased if method.biased else papers.cost), seed=seed)
+        svm = fit_svm(vectors, positive, unit * (biased if method.biased else papers.cost))
         return _Binary(_largest(svm.weights, shared.categories), svm.intercept)
     boosting = Boosting(papers.rounds, unit * papers.cost, method.removes_outliers, papers.soft_errors, method.vote)
-    boosted = boost(vectors, positive, plan.is_target, boosting, seed)
+    boosted = boost(vectors, positive, plan.is_target, boosting)
     weights = _largest(boosted.weights, shared.categories)
     return _Binary(weights, boosted.intercept, len(boosted.errors), boosted.outliers, boosted.stop)
 
