@@ -52,6 +52,15 @@ def test_raw_counts_with_very_unequal_costs_converge_at_the_usual_tolerance(monk
     assert fit_svm(vectors, positive, costs).margins(vectors) == pytest.approx(expected, abs=0.05, rel=0.02)
 
 
+def test_a_high_cost_on_separable_counts_does_not_end_the_fit_early(monkeypatch):
+    rng = np.random.default_rng(0)
+    vectors = sparse.csr_array(rng.poisson(8 / np.arange(1, 301), (200, 300)).astype(np.float32))
+    positive = np.arange(200) < 5
+    exact = fit_svm(vectors, positive, 100.0).weights
+    monkeypatch.undo()
+    assert np.linalg.norm(fit_svm(vectors, positive, 100.0).weights - exact) < 0.1 * np.linalg.norm(exact)
+
+
 @pytest.mark.parametrize("shape", [(0, 3), (4, 0), (4, 3)])
 def test_with_no_rows_or_no_terms_there_is_nothing_to_learn(shape):
     svm = fit_svm(sparse.csr_array(shape), np.arange(shape[0]) % 2 == 0, 1.0)

@@ -3,7 +3,8 @@
 It minimises `|w|²/2 + Σ cost_i max(0, 1 - y_i w·x_i)²`, as scikit-learn's LinearSVC does, with the intercept as
 one more weight on a constant 1. Unlike LinearSVC it can start from an earlier solution.
 
-It runs until it has converged. On raw frequencies and boosted costs, one_vs_rest.py's descent takes hundreds of passes.
+It runs until it has converged, or for MAX_STEPS, which takes a cost thousands of times the usual one. On raw
+frequencies and boosted costs, the descent of one_vs_rest.py would need hundreds of passes.
 """
 
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-# It has converged when a step promises to take less than this share off the objective.
-TOLERANCE = 3e-3
-MAX_STEPS, MAX_HALVINGS = 100, 30
+# It has converged when the duality gap is this share of the objective. One more step follows.
+TOLERANCE = 0.03
+MAX_STEPS, MAX_HALVINGS = 1_000, 30
 # A step need only be roughly right: its conjugate gradients stop at this share of their first residual.
 RESIDUAL, MAX_ITERATIONS = 0.2, 200
 # The Hessian's diagonal alone preconditions text badly, so it is mixed with the identity.
@@ -41,17 +42,17 @@ def fit_svm(
     weights = np.append(start.weights, np.float64(start.intercept)) if start else np.zeros(vectors.shape[1] + 1)
 
     def objective(weights: np.ndarray, errors: np.ndarray) -> float:
-        return (weights @ weights + curvatures @ np.maximum(signs * errors, 0) ** 2) / 2
+        return (_dot(weights, weights) + _dot(curvatures, np.maximum(signs * errors, 0) ** 2)) / 2
 
     errors = signs - _split(weights).margins(vectors)
     for _ in range(MAX_STEPS):
-        step, slope = _newton_step(*parts, np.flatnonzero(signs * errors > 0), curvatures, errors, weights)
+        step, gap = _newton_step(*parts, np.flatnonzero(signs * errors > 0), curvatures, errors, weights)
         moves, before = _split(step).margins(vectors), objective(weights, errors)
         # Rows cross the margin on the way, so the whole step may be too long.
         lengths = (0.5**halvings for halvings in range(MAX_HALVINGS))
         length = next((t for t in lengths if objective(weights + t * step, errors - t * moves) < before), 0)
         weights, errors = weights + length * step, errors - length * moves
-        if not length or slope <= TOLERANCE * before:
+        if not length or gap <= TOLERANCE * before:
             break
     return _split(weights)
 
@@ -77,7 +78,7 @@ def _newton_step(
     errors: np.ndarray,
     weights: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    """The step for the `rows` that fall short of the margin, and how steeply the objective falls along it."""
+    """The step for the `rows` that fall short of the margin, and the duality gap before it."""
     downhill, diagonal = -weights, np.ones(len(weights))
     for row in rows:
         downhill[-1] += curvatures[row] * errors[row]
@@ -87,7 +88,7 @@ def _newton_step(
             diagonal[columns[at]] += DIAGONAL_SHARE * curvatures[row] * values[at] ** 2
 
     step, residual, direction = np.zeros(len(weights)), downhill.copy(), downhill / diagonal
-    size = first_size = np.dot(residual, direction)
+    size = first_size = _dot(residual, direction)
     for _ in range(MAX_ITERATIONS):
         if size <= RESIDUAL**2 * first_size:
             break
@@ -101,10 +102,19 @@ def _newton_step(
             bent[-1] += move
             for at in range(offsets[row], offsets[row + 1]):
                 bent[columns[at]] += move * values[at]
-        length = size / np.dot(direction, bent)
+        length = size / _dot(direction, bent)
         step += length * direction
         residual -= length * bent
         scaled, last_size = residual / diagonal, size
-        size = np.dot(residual, scaled)
+        size = _dot(residual, scaled)
         direction = scaled + size / last_size * direction
-    return step, np.dot(downhill, step)
+    return step, _dot(downhill, downhill) / 2
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _dot(one: np.ndarray, other: np.ndarray) -> float:
+    """Not BLAS's, whose last bits depend on how many threads it has."""
+    total = 0.0
+    for at in range(len(one)):
+        total += one[at] * other[at]
+    return total

@@ -29,7 +29,7 @@ class _Memory(dict[bytes, bytes]):
         return joined
 
     def recall(self, runs: list[bytes]) -> list[bytes]:
-        """Once it is full, it keeps only runs that were just asked for, since every batch has the common ones."""
+        """Once it is full, it keeps only runs that were just asked for. A large batch has the common ones."""
         terms = list(map(self.__getitem__, runs))
         if len(self) > REMEMBERED_RUNS:
             kept = [pair for pair in zip(runs[: REMEMBERED_RUNS // 2], terms, strict=False) if pair[0] in self]

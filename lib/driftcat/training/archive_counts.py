@@ -25,12 +25,12 @@ def _position_of(name: Column) -> Column:
 def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     settings = snapshot.settings
     sampled_terms = F.least("length", F.lit(settings.limits.terms_per_article))
-    articles = snapshot.table("articles").groupBy("year", "run")
-    articles = articles.agg(F.count("*").alias("size"), F.sum(sampled_terms).alias("terms"))
+    article_groups = snapshot.table("articles").groupBy("year", "run")
+    articles = article_groups.agg(F.count("*").alias("size"), F.sum(sampled_terms).alias("terms"))
     asked_for = F.isnotnull("picked_by").alias("asked_for")
     held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
-    labels = _one_row_a_label(snapshot).groupBy("year", "run", "label", asked_for, held_back)
-    labels = labels.agg(
+    label_groups = _one_row_a_label(snapshot).groupBy("year", "run", "label", asked_for, held_back)
+    labels = label_groups.agg(
         F.count_if(~F.col("is_repeat")).alias("size"),
         F.count_if(F.col("is_further") & ~F.col("is_repeat")).alias("further"),
         F.count_if(F.col("has_others") & ~F.col("is_further")).alias("shared"),
