@@ -73,7 +73,7 @@ def prose():
 
 
 def break_even():
-    for articles in (11_000, 44_000):
+    for articles in (44_000, 110_000):
         beside_peers(archive(articles), fresh(f"store-{articles}"), ("script",))
 
 
