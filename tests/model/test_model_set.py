@@ -9,8 +9,8 @@ from driftcat.learners import decisions
 from driftcat.model.ancestors import Ancestors
 from driftcat.model.explanation import explain_prediction
 from driftcat.model.model_set import ModelSet
-from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS
-from driftcat.model.ranking import Ranked, likeliest
+from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS, predictions_of
+from driftcat.model.ranking import likeliest, ranked
 from driftcat.model.taxonomy import Taxonomy
 from made_up_model_file import FILE
 from made_up_models import PERIOD, model_that_knows
@@ -42,7 +42,7 @@ def documents(*texts):
     ],
 )
 def test_what_is_listed(fields, top, listed):
-    found, unknown = models(**fields).predict(documents("a a a b b c", "z"), [2000] * 2, top)
+    found, unknown = predictions_of(models(**fields).predict(documents("a a a b b c", "z"), [2000] * 2, top))
     assert found.categories == listed.split()
     assert found.confidences == sorted(found.confidences, reverse=True)
     assert (found.category, found.confidence) == ("A", pytest.approx(MODEL.probabilities(documents()).max(), abs=1e-6))
@@ -50,7 +50,7 @@ def test_what_is_listed(fields, top, listed):
 
 
 def test_a_threshold_that_nothing_reaches_gives_nothing_and_implies_nothing():
-    (found,) = models(min_confidence=0.9, taxonomy=TREE).predict(documents(), [2000])
+    (found,) = predictions_of(models(min_confidence=0.9, taxonomy=TREE).predict(documents(), [2000]))
     assert (found.category, found.reason, found.categories) == (None, LOW_CONFIDENCE, [])
 
 
@@ -66,8 +66,9 @@ def test_answers_do_not_depend_on_the_size_of_a_block(monkeypatch):
 )
 def test_a_parent_has_the_chance_of_any_category_below_it(multi_label, own, mid, top):
     ancestors = Ancestors(TREE, ["A", "B", "C", "mid"], multi_label)
-    (found,) = ancestors.added_to([Ranked(["B"], [0.2])], np.array([[0.5, 0.2, 0.1, own]]))
-    assert dict(zip(*found, strict=True)) == {"B": 0.2, "mid": mid, "top": top}
+    block = np.array([[0.5, 0.2, 0.1, own]])
+    found = ancestors.added_to(ranked(block, block == 0.2, "ABC"), block)
+    assert dict(zip(found.names(), found.confidences, strict=True)) == {"B": 0.2, "mid": mid, "top": top}
 
 
 @pytest.mark.parametrize("multi_label", [False, True])
@@ -76,8 +77,10 @@ def test_in_any_tree_ancestors_are_listed_and_never_less_likely(multi_label):
     tree = Taxonomy({name: names[rng.integers(place)] if place > 2 else None for place, name in enumerate(names)})
     own = rng.permutation(names)[:40].tolist()
     block = rng.beta(0.1, 0.5, (200, 40)) if multi_label else rng.dirichlet(np.full(40, 0.05), 200)
-    for found in Ancestors(tree, own, multi_label).added_to(likeliest(block, own, 5), block):
-        confidences = dict(zip(*found, strict=True))
+    found = Ancestors(tree, own, multi_label).added_to(likeliest(block, own, 5), block)
+    for lists in zip(found.category_lists().to_pylist(), found.confidence_lists().to_pylist(), strict=True):
+        confidences = dict(zip(*lists, strict=True))
+        assert len(confidences) == len(lists[0]) >= 5
         assert all(1 >= confidences[tree.parents[name] or name] >= value for name, value in confidences.items())
 
 

@@ -17,13 +17,16 @@ class Ancestors:
     """For one model's categories. A confidence here is that the article is in a category or in any below it."""
 
     def __init__(self, taxonomy: Taxonomy, categories: Sequence[str], multi_label: bool) -> None:
-        self._taxonomy, self._multi_label = taxonomy, multi_label
-        every = taxonomy.with_ancestors(categories)
-        self._columns = {name: column for column, name in enumerate(every)}
+        self._every, self._multi_label = taxonomy.with_ancestors(categories), multi_label
+        columns = {name: column for column, name in enumerate(self._every)}
+        lines = [[columns[above] for above in taxonomy.ancestors(name)] for name in self._every]
+        # Each category's ancestors, the nearest first, and then -1.
+        self._above = np.full((len(lines), max(map(len, lines))), -1)
         links = defaultdict(list)
-        for name in every:
-            if above := taxonomy.ancestors(name):
-                links[len(above)].append((self._columns[name], self._columns[above[0]]))
+        for column, above in enumerate(lines):
+            if above:
+                self._above[column, : len(above)] = above
+                links[len(above)].append((column, above[0]))
         # From the deepest level up: the parents' columns, and a matrix that sums each one's children.
         self._levels = []
         for depth in sorted(links, reverse=True):
@@ -32,18 +35,16 @@ class Ancestors:
             sums = sparse.csr_array((np.ones(len(children)), (np.arange(len(children)), places)))
             self._levels.append((children, parents, sums))
 
-    def added_to(self, lists: list[Ranked], block: np.ndarray) -> list[Ranked]:
+    def added_to(self, lists: Ranked, block: np.ndarray) -> Ranked:
         """The lists stay best first. On a tie, a category comes before the ancestors that it implies."""
-        found = []
-        for (categories, _), row in zip(lists, self._confidences(block), strict=True):
-            implied = self._taxonomy.with_ancestors(categories)
-            confidences = {name: float(row[self._columns[name]]) for name in implied}
-            order = sorted(confidences, key=lambda name: -confidences[name])
-            found.append(Ranked(order, [confidences[name] for name in order]))
-        return found
+        above = self._above[lists.columns]
+        rows = np.concatenate([lists.rows, lists.rows[np.nonzero(above >= 0)[0]]])
+        columns = np.concatenate([lists.columns, above[above >= 0]])
+        firsts = np.sort(np.unique(rows * len(self._every) + columns, return_index=True)[1])
+        return Ranked.of(self._confidences(block), self._every, rows[firsts], columns[firsts])
 
     def _confidences(self, block: np.ndarray) -> np.ndarray:
-        every = np.pad(rounded(block), [(0, 0), (0, len(self._columns) - block.shape[1])])
+        every = np.pad(rounded(block), [(0, 0), (0, len(self._every) - block.shape[1])])
         for children, parents, sums in self._levels:
             if self._multi_label:
                 # People may give a parent beside its child, so the parent's own probability is no further chance.

@@ -8,8 +8,8 @@ from typing import Literal
 from driftcat.features.documents import Documents
 from driftcat.model.model_set import ModelSet
 from driftcat.model.period_model import PeriodModel
-from driftcat.model.prediction import Prediction
-from driftcat.model.ranking import likeliest
+from driftcat.model.prediction import Prediction, predictions_of
+from driftcat.model.ranking import Ranked, likeliest
 
 RUNNERS_UP = 3
 TERMS = 10
@@ -54,18 +54,18 @@ def explain_prediction(
     models: ModelSet, document: Documents, year: int, top: int | None = None, lasting: Container[str] | None = None
 ) -> ExplainedPrediction:
     """For one article. `lasting` holds those of its words that keep their meaning over the years, if that is known."""
-    (prediction,) = models.predict(document, [year], top)
-    model = models.model(*models.periods_of([year]))
+    (prediction,) = predictions_of(models.predict(document, [year], top))
+    model = models.model(models.period_of(year))
     (block,) = model.blocks(document)
-    ((given, confidences),) = models.given(model, block)
-    ((likely, probabilities),) = likeliest(block, model.categories, len(given) + RUNNERS_UP + (not given))
+    given = _confidences(models.given(model, block))
+    likely = _confidences(likeliest(block, model.categories, len(given) + RUNNERS_UP + (not given)))
 
     def candidate(category: str, probability: float, most_terms: int) -> Candidate:
         found = _candidate(model, document, category, probability, most_terms, lasting)
         return replace(found, name=models.taxonomy.name(category)) if models.taxonomy else found
 
-    chosen = [candidate(*pair, TERMS) for pair in zip(given, confidences, strict=True)]
-    others = [pair for pair in zip(likely, probabilities, strict=True) if pair[0] not in given]
+    chosen = [candidate(*pair, TERMS) for pair in given.items()]
+    others = [pair for pair in likely.items() if pair[0] not in given]
     return ExplainedPrediction(
         **vars(prediction),
         terms=chosen[0].terms if chosen else [],
@@ -76,6 +76,10 @@ def explain_prediction(
             for rank, pair in enumerate(others[: RUNNERS_UP + (not given)])
         ],
     )
+
+
+def _confidences(one_article: Ranked) -> dict[str, float]:
+    return dict(zip(one_article.names(), one_article.confidences.tolist(), strict=True))
 
 
 def _candidate(

@@ -1,6 +1,5 @@
 """What is published about one article."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -47,10 +46,8 @@ PREDICTION_FIELDS = pa.schema(
 ASSESSMENT_FIELDS = pa.schema({"given": _NAMES, "candidates": _NAMES, "confidences": _NUMBERS})
 
 
-def prediction_columns(
-    found: Sequence[Prediction | Assessment], fields: pa.Schema = PREDICTION_FIELDS
-) -> dict[str, pa.Array]:
-    return {column.name: pa.array([getattr(one, column.name) for one in found], column.type) for column in fields}
+def predictions_of(rows: pa.Table) -> list[Prediction]:
+    return list(map(Prediction, *rows.to_pydict().values()))
 
 
 def model_name(method: str, period: Period) -> str:

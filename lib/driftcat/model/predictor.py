@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from driftcat.encoder.packed import PackedEncoder
 from driftcat.errors import InputError, SetupError
@@ -16,7 +17,7 @@ from driftcat.model.explanation import ExplainedPrediction, explain_prediction
 from driftcat.model.model_file import ModelFile
 from driftcat.model.model_set import ModelSet, check_top
 from driftcat.model.period import Period
-from driftcat.model.prediction import Prediction
+from driftcat.model.prediction import PREDICTION_FIELDS, Prediction, predictions_of
 from driftcat.model.taxonomy import Taxonomy
 from driftcat.readers.dates import FileDates
 from driftcat.readers.rows import BadFile, BadRecord
@@ -78,9 +79,7 @@ class Model:
 
         With `top`, each lists that many of its likeliest categories.
         """
-        check_top(top)
-        batches = self._batches(texts, dates, titles)
-        return [found for documents, years in batches for found in self._models.predict(documents, years, top)]
+        return predictions_of(predicted_rows(self, texts, dates, titles, top))
 
     def explain(
         self, texts: Texts, dates: Dates | None = None, titles: Texts | None = None, top: int | None = None
@@ -116,6 +115,13 @@ class Model:
             except (BadRecord, BadFile) as error:
                 raise InputError(f"Cannot use dates[{position}]: {error}.") from None
         return years
+
+
+def predicted_rows(model: Model, texts: Texts, dates: Dates | None, titles: Texts | None, top: int | None) -> pa.Table:
+    """What `Model.predict` gives, as a table."""
+    check_top(top)
+    found = [model._models.predict(*batch, top) for batch in model._batches(texts, dates, titles)]
+    return pa.concat_tables(found) if found else PREDICTION_FIELDS.empty_table()
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

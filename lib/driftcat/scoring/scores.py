@@ -1,6 +1,6 @@
 """Scoring tokenised articles on the executors."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from driftcat.features.documents import Documents
 from driftcat.model.model_set import ModelSet
 from driftcat.model.period import Period, years_by_period
-from driftcat.model.prediction import ASSESSMENT_FIELDS, PREDICTION_FIELDS, Assessment, Prediction, prediction_columns
+from driftcat.model.prediction import ASSESSMENT_FIELDS, PREDICTION_FIELDS
 from driftcat.runtime.executors import map_in_arrow
 from driftcat.runtime.shipping import Shipped, ship
 from driftcat.settings import Settings
@@ -29,7 +29,7 @@ BYTES_PER_PASS = 256 << 20
 class Question(NamedTuple):
     """A method of ModelSet, and the fields of its answers."""
 
-    ask: Callable[[ModelSet, Documents, np.ndarray], Sequence[Prediction | Assessment]]
+    ask: Callable[[ModelSet, Documents, np.ndarray], pa.Table]
     fields: pa.Schema
 
 
@@ -91,5 +91,5 @@ def _answer(
     models = replace(shipped.value, unpack_one_at_a_time=True)
     for batch in filter(len, batches):
         found = question.ask(models, Documents.from_table(batch), batch["year"].to_numpy())
-        columns = prediction_columns(found, question.fields)
-        yield pa.record_batch({name: batch[name] for name in ARTICLE_FIELDS.names} | columns)
+        names = [*ARTICLE_FIELDS.names, *found.column_names]
+        yield from pa.table([*batch.select(ARTICLE_FIELDS.names).columns, *found.columns], names).to_batches()

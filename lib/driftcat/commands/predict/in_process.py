@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from driftcat.commands.predict.layout import LIST_COLUMNS, NO_TEXT, TAXONOMY_COLUMNS, usable_sources
 from driftcat.ingest.sources import Source, screen_table
-from driftcat.model.prediction import prediction_columns
-from driftcat.model.predictor import Model
+from driftcat.model.prediction import PREDICTION_FIELDS
+from driftcat.model.predictor import Model, predicted_rows
 from driftcat.readers.files import file_records
 from driftcat.readers.formats.raw_file import RawFile
 from driftcat.readers.listing import InputFile
@@ -35,8 +35,10 @@ def write_predictions(
     records = records.filter(pc.is_in(records["source"], pa.array(list(usable_sources(sources)), pa.string())))
     articles = records.filter(pc.equal(records["kind"], Kind.ARTICLE.value))
     texts, years, titles = (articles[name].to_pylist() for name in ("text", "year", "title"))
-    found = Model(model_file_of(snapshot, settings, set(years))).predict(texts, years, titles, top) if texts else []
-    answered = pa.table({"id": articles["id"], "date": articles["date"]} | prediction_columns(found))
+    found = PREDICTION_FIELDS.empty_table()
+    if texts:
+        found = predicted_rows(Model(model_file_of(snapshot, settings, set(years))), texts, years, titles, top)
+    answered = found.append_column("id", articles["id"]).append_column("date", articles["date"])
 
     bad = records.filter(pc.and_(pc.equal(records["kind"], Kind.REJECT.value), records["id"].is_valid()))
     rows = [
