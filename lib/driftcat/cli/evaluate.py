@@ -17,7 +17,8 @@ def evaluate(invocation: Invocation, inputs: tuple[str, ...], output: str) -> No
     Writes the tables as CSV and as one HTML page, and prints the page's path. Run it again to resume.
     """
     check_inputs(inputs)
-    from driftcat.commands.evaluate import evaluate
+    with invocation.launching_jvm(is_brief=False):
+        from driftcat.commands.evaluate import evaluate
 
     evaluation = evaluate(invocation.spark, inputs, output, invocation.settings)
     for warning in evaluation.warnings:

@@ -13,7 +13,8 @@ def remove(call: Invocation, ids_file: str, store: str) -> None:
     IDS_FILE has one id on each line, or is a table with an id column.
     """
     check_inputs([ids_file])
-    from driftcat.commands import remove as removal
+    with call.launching_jvm():
+        from driftcat.commands import remove as removal
 
     run = removal.remove(call.store(store), ids_file)
     log_run(run, f"{run.counts['removed']:,} articles removed.")

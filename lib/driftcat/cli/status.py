@@ -9,7 +9,6 @@ import click
 from driftcat.cli.shared.options import Invocation, command, store_option
 from driftcat.cli.shared.tables import table
 from driftcat.monitoring.months import LATEST_MONTHS, Jump
-from driftcat.monitoring.new_subjects import ADVICE, is_subject_warning
 from driftcat.quality.intervals import from_fields
 
 JUMPS_SHOWN = 5
@@ -37,6 +36,9 @@ def status(call: Invocation, store: str, as_json: bool, examples: bool) -> None:
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    # Imported late: it loads SciPy, which every other command would wait for.
+    from driftcat.monitoring.new_subjects import ADVICE, is_subject_warning
+
     yield from facts["damage"]
     yield (
         f"{facts['articles']:,} articles in {len(facts['categories']):,} categories"

@@ -54,6 +54,7 @@ COUNTS = (
     "models_fitted",
     "changed_categories",
 )
+NIGHTLY_TABLES = ("files", "articles", "revisions", "predictions")
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def reindex(
             install_encoder(working, load_encoder(settings.encoder) if settings.method_encoder else None)
         if full and previous.run:
             _tokenise_again(working)
-        with working.step("reading"):
+        with working.step("reading"), meanwhile(store.spark, lambda: working.open_logs(*NIGHTLY_TABLES)):
             intake = read_input(working, inputs, retake)
         if not previous.run:
             # Said now, and not after the whole archive has been tokenised.

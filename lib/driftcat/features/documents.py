@@ -46,13 +46,14 @@ class Documents:
     def __len__(self) -> int:
         return len(self.title_lengths)
 
-    def take(self, rows: np.ndarray) -> Self:
-        """The given rows, by position or mask, over the same vocabulary."""
-        starts, lengths = self.offsets[:-1][rows], np.diff(self.offsets)[rows]
+    def take(self, rows: np.ndarray, most_terms: int = 2**31 - 1) -> Self:
+        """The given rows, by position or mask, or only their first terms, over the same vocabulary."""
+        starts, lengths = self.offsets[:-1][rows], np.diff(self.offsets)[rows].clip(max=most_terms)
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        title_lengths = self.title_lengths[rows].clip(max=most_terms)
         embeddings = None if self.embeddings is None else self.embeddings[rows]
-        return type(self)(self.terms, self.term_ids[positions], offsets, self.title_lengths[rows], embeddings)
+        return type(self)(self.terms, self.term_ids[positions], offsets, title_lengths, embeddings)
 
     def compacted(self) -> Self:
         """The same articles over only the terms that they hold."""

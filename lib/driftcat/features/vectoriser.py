@@ -5,7 +5,7 @@ key: with V terms, term `a` is `a`, `V + a` in the opening, and `2V + aV + b` wh
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -28,6 +28,9 @@ _ROW_BITS = 11
 # Arrow hashes a term about this many times as fast as Python looks one up, but hashes the whole vocabulary each time.
 _ARROW_LEAD = 10
 
+# `map`, or a thread pool's, for the batches of rows.
+Mapper = Callable[..., Iterator]
+
 
 @dataclass(frozen=True)
 class Vectoriser:
@@ -43,7 +46,9 @@ class Vectoriser:
     extra_keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
-    def fit(cls, documents: Documents, most_columns: int, members: sparse.csr_array | None = None) -> Self:
+    def fit(
+        cls, documents: Documents, most_columns: int, members: sparse.csr_array | None = None, each: Mapper = map
+    ) -> Self:
         """TF-IDF over the commonest words, openings and pairs. Words may take up to half of the columns.
 
         If they do not all fit, the articles' categories in `members` keep those that mark a category, however rare.
@@ -60,15 +65,21 @@ class Vectoriser:
         words = commonest_of(candidates, ranks, most_columns // 2)
         columns = np.full(len(holders), -1)
         columns[words] = np.arange(len(words))
-        found = [_runs(keys[keys >= len(words)]) for keys, _, _, _ in _entries(documents, columns, len(words), True)]
-        keys, key_holders = _summed(*map(np.concatenate, zip(*found, strict=True)))
+
+        def count_extras(batch: slice) -> tuple[np.ndarray, np.ndarray]:
+            keys, *_ = _entries(documents, batch, columns, len(words), True)
+            return _runs(keys[keys >= len(words)])
+
+        found, counts = map(np.concatenate, zip(*each(count_extras, _batches(documents)), strict=True))
+        keys, places = np.unique(found, return_inverse=True)
+        key_holders = np.bincount(places, counts)
         extras = commonest_of(np.flatnonzero(key_holders >= 2), key_holders, most_columns - len(words))
         weights = inverse_document_frequency(np.concatenate([holders[words], key_holders[extras]]), len(documents))
         return cls(documents.terms.take(words), weights, extra_keys=keys[extras])
 
-    def transform(self, documents: Documents) -> sparse.csr_array:
-        batches = _entries(documents, self._columns_of(documents), len(self.terms), len(self.extra_keys) > 0)
-        matrices = [self._matrix(*batch) for batch in batches]
+    def transform(self, documents: Documents, each: Mapper = map) -> sparse.csr_array:
+        layout = self._columns_of(documents), len(self.terms), len(self.extra_keys) > 0
+        matrices = list(each(lambda batch: self._matrix(*_entries(documents, batch, *layout)), _batches(documents)))
         return matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, format="csr")
 
     def known_shares(self, documents: Documents) -> np.ndarray:
@@ -131,26 +142,29 @@ def inverse_document_frequency(holders: np.ndarray, articles: int) -> np.ndarray
     return (1 + np.log((1 + articles) / (1 + holders))).astype(np.float32)
 
 
+def _batches(documents: Documents) -> list[slice]:
+    return [slice(first, first + (1 << _ROW_BITS)) for first in range(0, max(len(documents), 1), 1 << _ROW_BITS)]
+
+
 def _entries(
-    documents: Documents, columns: np.ndarray, terms: int, extras: bool
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, int]]:
-    """For each batch of rows: keys in order, the row that holds each, how often it does, and the number of rows."""
-    for first in range(0, max(len(documents), 1), 1 << _ROW_BITS):
-        offsets = documents.offsets[first : first + (1 << _ROW_BITS) + 1]
-        lengths = np.diff(offsets)
-        words = columns[documents.term_ids[offsets[0] : offsets[-1]]]
-        rows = np.repeat(np.arange(len(lengths)), lengths)
-        known = words >= 0
-        # A key and its row share one integer, so that one sort groups and counts them.
-        packed = [(words << _ROW_BITS | rows)[known]]
-        if extras:
-            ends = offsets[:-1] + documents.title_lengths[first : first + len(lengths)] + OPENING_TERMS
-            opening = known & (np.arange(offsets[0], offsets[-1]) < np.repeat(ends, lengths))
-            packed.append((terms + words[opening]) << _ROW_BITS | rows[opening])
-            pairs = ((2 + words[:-1]) * terms + words[1:]) << _ROW_BITS | rows[1:]
-            packed.append(pairs[known[:-1] & known[1:] & (rows[:-1] == rows[1:])])
-        distinct, counts = _runs(np.sort(np.concatenate(packed)))
-        yield distinct >> _ROW_BITS, (distinct & (1 << _ROW_BITS) - 1).astype(np.int32), counts, len(lengths)
+    documents: Documents, batch: slice, columns: np.ndarray, terms: int, extras: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """A batch's keys in order, the row that holds each, how often it does, and the number of rows."""
+    offsets = documents.offsets[batch.start : batch.stop + 1]
+    lengths = np.diff(offsets)
+    words = columns[documents.term_ids[offsets[0] : offsets[-1]]]
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    known = words >= 0
+    # A key and its row share one integer, so that one sort groups and counts them.
+    packed = [(words << _ROW_BITS | rows)[known]]
+    if extras:
+        ends = offsets[:-1] + documents.title_lengths[batch] + OPENING_TERMS
+        opening = known & (np.arange(offsets[0], offsets[-1]) < np.repeat(ends, lengths))
+        packed.append((terms + words[opening]) << _ROW_BITS | rows[opening])
+        pairs = ((2 + words[:-1]) * terms + words[1:]) << _ROW_BITS | rows[1:]
+        packed.append(pairs[known[:-1] & known[1:] & (rows[:-1] == rows[1:])])
+    distinct, counts = _runs(np.sort(np.concatenate(packed)))
+    return distinct >> _ROW_BITS, (distinct & (1 << _ROW_BITS) - 1).astype(np.int32), counts, len(lengths)
 
 
 def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -159,13 +173,6 @@ def _runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     edges[1:-1] = ordered[1:] != ordered[:-1]
     starts = np.flatnonzero(edges)
     return ordered[starts[:-1]], np.diff(starts)
-
-
-def _summed(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct keys and their total counts. The keys are a few sorted runs, which a stable sort only merges."""
-    order = np.argsort(keys, kind="stable")
-    distinct, repeats = _runs(keys[order])
-    return distinct, np.add.reduceat(counts[order], np.cumsum(repeats) - repeats)
 
 
 def _unit_scales(values: np.ndarray, cells: np.ndarray, rows: int) -> np.ndarray:

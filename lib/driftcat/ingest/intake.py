@@ -1,6 +1,7 @@
 """Reading a run's input, and deciding which of its records go on."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -23,6 +24,7 @@ from driftcat.readers.categories import may_seem_several
 from driftcat.readers.inputs import Inputs, read_inputs
 from driftcat.readers.listing import InputFile, list_inputs
 from driftcat.readers.records import Kind
+from driftcat.runtime.threads import together
 from driftcat.settings.reading import ReadSettings
 from driftcat.store.categories import stored_spellings, with_categories
 from driftcat.store.stored_ids import StoredIds, for_ids
@@ -84,12 +86,13 @@ def _take(
     working: Transaction, parsed: DataFrame, files: list[InputFile], history: FileHistory, retake: bool
 ) -> Intake:
     records = working.stage("records", with_hashes(parsed))
-    stored_ids = StoredIds.among(records, working)
     if working.has("undone") and not retake:
         records = _mark_undone(working, records)
     known = [*working.run.archive["label_names"], *working.settings.categories.allowed]
     taxonomy = stored_taxonomy(working)
-    records, sources = _screened(working, records, [*known, *taxonomy.parents, *taxonomy.names.values()], stored_ids)
+    stored_ids, sources = together(working.spark, partial(StoredIds.among, records, working), partial(screen, records))
+    names = [*known, *taxonomy.parents, *taxonomy.names.values()]
+    records, sources = _screened(working, records, sources, names, stored_ids)
     set_aside = [path for path, source in sources.items() if source.problem]
     if any(file.read_up_to is not None and file.path in set_aside for file in files):
         # A table's last few rows can look bad, or leave the order of day and month open, where all of it does not.
@@ -141,20 +144,19 @@ def _mark_undone(working: Transaction, records: DataFrame) -> DataFrame:
 
 
 def _screened(
-    working: Transaction, records: DataFrame, known: list[str], stored_ids: StoredIds
+    working: Transaction, records: DataFrame, sources: dict[str, Source], known: list[str], stored_ids: StoredIds
 ) -> tuple[DataFrame, dict[str, Source]]:
     """Each check can make more rejects, and so set another file aside."""
 
-    def judge(frame: DataFrame) -> dict[str, Source]:
-        found = screen(frame)
+    def judge(found: dict[str, Source]) -> dict[str, Source]:
         object_to_one_off_labels(found, known)
         return found
 
     def go_on_with(checked: DataFrame) -> tuple[DataFrame, dict[str, Source]]:
         """A check that finds nothing returns the same frame."""
-        return checked, sources if checked is records else judge(checked)
+        return checked, sources if checked is records else judge(screen(checked))
 
-    sources = judge(records)
+    sources = judge(sources)
     if working.settings.categories.multi_label is None:
         _decide_on_lists(working, [source for source in sources.values() if not source.problem])
     settings = working.settings

@@ -25,7 +25,7 @@ def reject_unknown_ids(
     working: Transaction, records: DataFrame, set_aside: Iterable[str], stored: StoredIds
 ) -> DataFrame:
     arriving = records.where(is_kind(Kind.ARTICLE) & ~from_sources(set_aside)).select("id")
-    known = arriving.union(stored.rows_of(working.table("articles")).select("id"))
+    known = arriving.union(stored.frame(working))
     known = known.union(working.table("removals").select("id"))
     labelled = records.where(is_kind(Kind.LABEL)).select("id").distinct()
     if (unknown := labelled.join(for_ids(known, labelled), "id", "left_anti")).isEmpty():

@@ -83,16 +83,22 @@ def settle(records: DataFrame, stored: Snapshot, known: StoredIds) -> DataFrame:
 def best_offers(records: DataFrame) -> DataFrame:
     """For each id, the records that would give it its `text` and its `label` in an empty store."""
     repeated = records.groupBy("id").count().where(F.col("count") > 1)
+    if repeated.isEmpty():
+        return _sole_offers(records)
     rivals = _by_id(records.join(repeated, "id", "left_semi"))
     rivals = _with_winners(rivals.selectExpr("*", "slice(arriving, 1, 0) AS earlier", "array('') AS old_categories"))
-    # An id's only record wins unasked, which spares most of a first build the trip through Python.
-    alone = as_revisions(records.join(repeated, "id", "left_anti")).select(
+    alone = _sole_offers(records.join(repeated, "id", "left_anti"))
+    return alone.unionByName(rivals.select(alone.columns))
+
+
+def _sole_offers(records: DataFrame) -> DataFrame:
+    """An id's only record wins unasked, which spares most of a first build the trip through Python."""
+    return as_revisions(records).select(
         "id",
         F.lit(False).alias("conflicts"),
         F.lit(False).alias("keeps_correction"),
         *(F.when(F.col(f"has_{part}"), F.struct(*OFFERED)).alias(part) for part in ("text", "label")),
     )
-    return alone.unionByName(rivals.select(alone.columns))
 
 
 def _by_id(records: DataFrame) -> DataFrame:

@@ -61,13 +61,18 @@ def _promising(recent: sparse.csr_array, labelled: sparse.csr_array, topics: np.
             yield rows
 
 
-def _nmf(vectors: sparse.csr_array, topics: int, seed: int) -> np.ndarray:
-    # Imported late: most nights search for nothing.
+def import_nmf() -> type:
+    """That takes a second, and most nights search for nothing."""
     from sklearn.decomposition import NMF
+
+    return NMF
+
+
+def _nmf(vectors: sparse.csr_array, topics: int, seed: int) -> np.ndarray:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.preprocessing import normalize
 
-    nmf = NMF(min(topics, *vectors.shape), init="nndsvd", max_iter=NMF_ROUNDS, random_state=seed % 2**32)
+    nmf = import_nmf()(min(topics, *vectors.shape), init="nndsvd", max_iter=NMF_ROUNDS, random_state=seed % 2**32)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         # The topics are only a start, so a few rounds will do.
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -1,6 +1,8 @@
 """Bringing the months and the new subjects up to date with a run's articles and predictions."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 import pyarrow as pa
@@ -14,6 +16,7 @@ from driftcat.monitoring.search import Search
 from driftcat.monitoring.state import State, recent_years, stored_part, stored_subjects
 from driftcat.monitoring.subjects import Subjects
 from driftcat.monitoring.tally import Tally
+from driftcat.monitoring.topics import import_nmf
 from driftcat.runtime.threads import meanwhile, together
 from driftcat.scoring.edits import Edits
 from driftcat.store.compatibility import changes_publishing
@@ -32,11 +35,12 @@ def update_monitoring(working: Transaction, edits: Edits | None) -> None:
             vocabulary, subjects = _stored(working, "vocabulary"), stored_subjects(working)
             counting = Counting(vocabulary, subjects, stored_taxonomy(working))
             if state.add_night(queries.count_edits(working, edits, years, counting)):
-                found = _search(working, state, queries.recent_sample(working, years), _stored(working, "labelled"))
-                if found or subjects:
+                with meanwhile(working.spark, import_nmf):
+                    recent = queries.recent_sample(working, years)
+                if (found := _search(working, state, recent, _stored(working, "labelled"))) or subjects:
                     # Replacing the last search's row would have Delta read its log, which takes as long as the search.
-                    with meanwhile(working.spark, lambda: working.append("monitoring", _rows(working, found))):
-                        _count_again(working, state, vocabulary, found)
+                    write = partial(working.append, "monitoring", _rows(working, found))
+                    _count_again(working, state, vocabulary, found, write)
             working.run.monitoring = state.to_json()
 
 
@@ -63,13 +67,13 @@ def _start_afresh(working: Transaction) -> None:
         state = replace(State.from_json(working.run.monitoring), years=recent_years(working.run.archive))
 
         def search() -> tuple[pa.Array, Subjects | None]:
-            recent, labelled = queries.both_samples(working, state.years)
+            with meanwhile(working.spark, import_nmf):
+                recent, labelled = queries.both_samples(working, state.years)
             return labelled, _search(working, state, recent, labelled)
 
         (labelled, found), vocabulary = together(working.spark, search, lambda: queries.labelled_vocabulary(working))
         rows = _rows(working, found, vocabulary=vocabulary, labelled=labelled)
-        with meanwhile(working.spark, lambda: working.overwrite("monitoring", rows)):
-            _count_again(working, state, vocabulary, found)
+        _count_again(working, state, vocabulary, found, partial(working.overwrite, "monitoring", rows))
         working.run.monitoring = state.to_json()
 
 
@@ -87,10 +91,13 @@ def _rows(working: Transaction, found: Subjects | None, **used: pa.Array) -> Dat
     return working.frame_of("monitoring", rows)
 
 
-def _count_again(working: Transaction, state: State, vocabulary: pa.Array, found: Subjects | None) -> None:
-    """Count the recent years by what a search found, and name the subjects that are new."""
+def _count_again(
+    working: Transaction, state: State, vocabulary: pa.Array, found: Subjects | None, write: Callable[[], None]
+) -> None:
+    """Count the recent years by what a search found while that is written, and name the subjects that are new."""
     counting, state.tally = Counting(vocabulary, found, stored_taxonomy(working)), Tally()
-    state.tally.add(queries.count_years(working, state.years, counting))
+    with meanwhile(working.spark, write):
+        state.tally.add(queries.count_years(working, state.years, counting))
     for subject in new_subjects(found.found if found else [], state.tally):
         working.warn(f"{subject.describe(counting.taxonomy.name)} {ADVICE}")
 

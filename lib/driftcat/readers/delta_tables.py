@@ -9,13 +9,14 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import InputError
 from driftcat.readers.listing import DELTA_LOG, InputFile
+from driftcat.runtime.delta import delta_log
 from driftcat.runtime.files import Files
 
 Commit = list[Mapping[str, Any]]
 
 
 def newest_version(spark: SparkSession, path: str) -> InputFile:
-    snapshot = _call(_log(spark, path), "update")
+    snapshot = _call(delta_log(spark, path), "update")
     if (version := snapshot.version()) < 0:
         raise InputError(f"The Delta table {path} has no commit yet. Write it again, or leave it out.")
     return InputFile(path, snapshot.sizeInBytes(), f"{snapshot.metadata().id()}:{version}", version)
@@ -27,7 +28,7 @@ def read_delta(spark: SparkSession, table: InputFile) -> DataFrame:
     if commits is None or (paths := files_with_new_rows(commits)) is None:
         return spark.read.format("delta").option("versionAsOf", table.delta_version).load(table.path)
     # Only Delta can apply deletion vectors and renamed columns, and its public reader cannot be told which files.
-    log = _log(spark, table.path)
+    log = delta_log(spark, table.path)
     snapshot = _call(log, "getSnapshotAt", table.delta_version)
     is_new: Any = F.col("path").isin(sorted(paths))
     files = Files(spark).jvm.PythonUtils.toSeq(snapshot.allFiles().where(is_new._jc).collectAsList())
@@ -57,13 +58,6 @@ def _later_commits(files: Files, table: InputFile) -> list[Commit] | None:
     if not paths or not all(map(files.exists, paths)):
         return None
     return [[json.loads(line) for line in files.read(path, 2**31 - 1).splitlines() if line] for path in paths]
-
-
-def _log(spark: SparkSession, path: str) -> Any:
-    files = Files(spark)
-    return getattr(files.jvm, "org.apache.spark.sql.delta.DeltaLog").forTable(
-        spark._jsparkSession, files.locate(path)[1]
-    )
 
 
 def _call(target: Any, method: str, *arguments: object) -> Any:

@@ -6,6 +6,8 @@ from typing import Any
 from py4j.java_gateway import JavaClass
 from pyspark.sql import DataFrame, SparkSession
 
+from driftcat.runtime.files import Files
+
 EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 OPTIMIZE = "spark.databricks.delta.optimize"
@@ -15,6 +17,13 @@ def delta_version(jvm: Any) -> str | None:
     """The release of Delta that this JVM has loaded, if any."""
     package = getattr(jvm, "io.delta.package")
     return package.VERSION() if isinstance(package, JavaClass) else None
+
+
+def delta_log(spark: SparkSession, path: str) -> Any:
+    """Delta's own view of a table's log, which it keeps for the session's later reads and writes."""
+    files = Files(spark)
+    logs = getattr(files.jvm, "org.apache.spark.sql.delta.DeltaLog")
+    return logs.forTable(spark._jsparkSession, files.locate(path)[1])
 
 
 def compact_into(spark: SparkSession, file_bytes: int) -> None:

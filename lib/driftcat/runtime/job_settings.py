@@ -34,6 +34,8 @@ PREFERRED = {
     **{f"parquet.enable.dictionary#{column}": "false" for column in ("text", "tokens", "raw")},
     # Describing each plan in full for the web UI takes a fifth of a night's CPU.
     "spark.sql.ui.explainMode": "simple",
+    # The queries state their own filters, and inferring more takes a twentieth of it.
+    "spark.sql.constraintPropagation.enabled": "false",
 }
 
 # Options for writing a file in which no id will be looked up.
@@ -118,6 +120,7 @@ def _wanted(spark: SparkSession, given: Mapping[str, str]) -> dict[str, str | No
         preferred = preferred | {
             "spark.sql.shuffle.partitions": str(cores),
             "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(cores),
+            "spark.sql.sources.parallelPartitionDiscovery.threshold": "10000",
             "spark.databricks.delta.snapshotPartitions": "1",
             "spark.sql.adaptive.enabled": str(cores > FEW_CORES).lower(),
         }

@@ -1,22 +1,19 @@
 """Starting Spark with Delta, or joining the JVM that spark-submit started."""
 
-import atexit
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 import pyspark
 from pyspark import SparkConf, SparkContext
-from pyspark.errors import PySparkRuntimeError
-from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from driftcat.errors import SetupError
-from driftcat.runtime import class_archive, delta
+from driftcat.runtime import delta
 from driftcat.runtime.jars import delta_jars
-from driftcat.runtime.java import check_java, find_java
+from driftcat.runtime.java import check_java
+from driftcat.runtime.jvm import DAEMON, OWN_DAEMON, launching_jvm
 from driftcat.runtime.releases import OLDEST_DELTA, Release, check_submitted_jars, numbers, refuse_connect, release_of
 from driftcat.settings.job import SparkSettings
 
@@ -27,6 +24,9 @@ JAR_LISTS = ("spark.jars", "spark.yarn.dist.jars")
 DEFAULTS = {
     CATALOG: delta.CATALOG,
     "spark.ui.showConsoleProgress": "false",
+    # Noting the Python line that made each column takes six calls to the JVM.
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.sql.dataFrameQueryContext.enabled": "false",
     # Delta runs the same few queries for every table, and the default is too small to keep their code.
     "spark.sql.codegen.cache.maxEntries": "2000",
     # `limits` already caps everything that is collected.
@@ -40,26 +40,11 @@ LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
+    # Each join, sort and sum starts by zeroing a page, which would be 64 MB.
+    "spark.buffer.pageSize": "2m",
+    # With it, a DataFrame's tasks get other Python workers than an RDD's, and each kind takes a second to start.
+    "spark.sql.execution.pyspark.udf.simplifiedTraceback.enabled": "false",
 }
-
-# Most of Spark's code runs too few times to repay the optimising compiler, which otherwise takes half of a
-# short job's CPU. With these thresholds only the loops over data reach it. Gathering profiles for it would slow all
-# the other code by a third.
-JVM_OPTIONS = (
-    "-XX:+UseParallelGC",
-    # Otherwise loading Spark's classes and growing the heap each set off several full collections.
-    "-XX:MetaspaceSize=512m",
-    "-XX:NewSize=400m",
-    "-XX:ReservedCodeCacheSize=400m",
-    "-XX:Tier4InvocationThreshold=200000",
-    "-XX:Tier4MinInvocationThreshold=40000",
-    "-XX:Tier4CompileThreshold=400000",
-    "-XX:Tier4BackEdgeThreshold=800000",
-    "-XX:+UnlockDiagnosticVMOptions",
-    *(f"-XX:-C1Profile{kind}" for kind in ("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")),
-    # Halves a night's page faults. Only Java for Linux knows it.
-    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
-)
 
 
 def start_spark(settings: SparkSettings | None = None, verbose: bool = False) -> SparkSession:
@@ -69,8 +54,8 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     if "SPARK_REMOTE" in os.environ:
         raise refuse_connect()
     settings = settings or SparkSettings()
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        _launch_jvm(settings, verbose)
+    with launching_jvm(settings, verbose):
+        pass
     SparkContext._ensure_initialized()
     release = _checked_release(SparkContext._jvm)
     conf = SparkConf().setIfMissing("spark.master", settings.master).setIfMissing("spark.app.name", "driftcat")
@@ -82,6 +67,8 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     if not verbose and not conf.contains("spark.log.level"):
         _log_only_errors(conf)
     _add_delta(conf, settings, release, is_local)
+    if conf.get(DAEMON, None) == OWN_DAEMON:
+        _start_python_workers(SparkContext.getOrCreate(conf))
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
@@ -100,6 +87,11 @@ def versions(spark: SparkSession) -> dict[str, str | None]:
     """What really runs in this session's JVM."""
     jvm: Any = spark._jvm
     return {"spark": spark.version, "delta": delta.delta_version(jvm), "java": jvm.System.getProperty("java.version")}
+
+
+def _start_python_workers(context: SparkContext) -> None:
+    """Nobody waits for this job. The workers take a second to import their code, while the session uses one core."""
+    context.parallelize([0], 1).map(str)._jrdd.countAsync()
 
 
 def _checked_release(jvm: Any) -> Release:
@@ -125,28 +117,6 @@ def _scala_version(jvm: Any) -> str:
 
 def _scala_object(name: str) -> Any:
     return getattr(getattr(SparkContext._jvm, f"{name}$"), "MODULE$")
-
-
-def _launch_jvm(settings: SparkSettings, verbose: bool) -> None:
-    java = find_java()
-    check_java(java.version, release_of(pyspark.__version__, has_own_delta=True))
-    conf = SparkConf(loadDefaults=False).setMaster(settings.master).setAppName("driftcat")
-    if settings.master.startswith("local"):
-        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        conf.set("spark.python.daemon.module", "driftcat.runtime.daemon")
-    conf.set("spark.driver.memory", settings.driver_memory)
-    classes = class_archive.folder_for(java, [*JVM_OPTIONS, settings.driver_memory])
-    options = [*JVM_OPTIONS, *(class_archive.jvm_options(classes) if classes else ())]
-    conf.set("spark.driver.extraJavaOptions", " ".join(options))
-    # Failures reach Python as exceptions, so nothing is lost with the JVM's own output.
-    output = None if verbose else subprocess.DEVNULL
-    try:
-        gateway = launch_gateway(conf, popen_kwargs={"stdout": output, "stderr": output})
-    except PySparkRuntimeError as error:
-        raise SetupError("Spark did not start. Check the [spark] settings; --verbose shows its own words.") from error
-    SparkContext._ensure_initialized(gateway=gateway)
-    if classes:
-        atexit.register(class_archive.save, gateway, classes)
 
 
 def _log_only_errors(conf: SparkConf) -> None:

@@ -43,6 +43,12 @@ class StoredIds:
     def __bool__(self) -> bool:
         return self.listed != []
 
+    def frame(self, snapshot: Snapshot) -> DataFrame:
+        """The column `id`."""
+        if self.listed is None:
+            return self.rows_of(snapshot.table("articles")).select("id")
+        return self.rows_of(self.sent)
+
     def rows_of(self, table: DataFrame) -> DataFrame:
         """The rows of those articles. Where they are many, any rows of the other sent ids come too."""
         if self.listed is None:

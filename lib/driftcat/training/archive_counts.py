@@ -27,13 +27,11 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     sampled_terms = F.least("length", F.lit(settings.limits.terms_per_article))
     article_groups = snapshot.table("articles").groupBy("year", "run")
     articles = article_groups.agg(F.count("*").alias("size"), F.sum(sampled_terms).alias("terms"))
-    asked_for = F.isnotnull("picked_by").alias("asked_for")
-    held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
-    label_groups = _one_row_a_label(snapshot).groupBy("year", "run", "label", asked_for, held_back)
+    label_groups = _one_row_a_label(snapshot).groupBy("year", "run", "label", "asked_for", "held_back")
     labels = label_groups.agg(
-        F.count_if(~F.col("is_repeat")).alias("size"),
-        F.count_if(F.col("is_further") & ~F.col("is_repeat")).alias("further"),
-        F.count_if(F.col("has_others") & ~F.col("is_further")).alias("shared"),
+        _articles_where(~F.col("is_repeat")).alias("size"),
+        _articles_where(F.col("is_further") & ~F.col("is_repeat")).alias("further"),
+        _articles_where(F.col("has_others") & ~F.col("is_further")).alias("shared"),
     )
     groups = labels.unionByName(articles, allowMissingColumns=True)
     mapping, archive = stored_map(snapshot), ArchiveCounts([], [])
@@ -49,9 +47,19 @@ def count_archive(snapshot: Snapshot) -> ArchiveCounts:
     return archive
 
 
+def _articles_where(condition: Column) -> Column:
+    return F.sum(F.when(condition, F.col("count")).otherwise(0))
+
+
 def _one_row_a_label(snapshot: Snapshot) -> DataFrame:
-    """Under the category map an article may have a category twice, or lose its first."""
-    labels = snapshot.table("labels").withColumn("mapped", F.transform("categories", translation(stored_map(snapshot))))
+    """With the `count` of articles that are labelled alike.
+
+    Under the category map an article may have a category twice, or lose its first.
+    """
+    asked_for = F.isnotnull("picked_by").alias("asked_for")
+    held_back = F.when(in_batches(held_back_reasons(snapshot.run)), F.col("source")).alias("held_back")
+    labels = snapshot.table("labels").groupBy("year", "run", "categories", asked_for, held_back).count()
+    labels = labels.withColumn("mapped", F.transform("categories", translation(stored_map(snapshot))))
     labels = labels.withColumn("first", _position_of(F.get(F.filter("mapped", F.isnotnull), 0)) - 1)
     labels = labels.withColumn("has_others", F.array_min("mapped") != F.array_max("mapped"))
     rows = labels.select("*", F.posexplode_outer("categories").alias("place", "label"))

@@ -1,15 +1,17 @@
 """What every command takes, and the Spark session that some of them go on to need."""
 
 import functools
+import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from driftcat.cli.shared.progress import log_to_stderr, quiet_interrupt, task_bar
 from driftcat.errors import DriftcatError, InputError
+from driftcat.runtime.garbage import collect_garbage_seldom
 from driftcat.runtime.locations import local_path
 
 if TYPE_CHECKING:
@@ -67,10 +69,19 @@ class Invocation:
         self._verbose = verbose
         self._exits = exits
 
+    def launching_jvm(self, is_brief: bool = True) -> AbstractContextManager[None]:
+        """A command that is sure to need Spark imports its code in this block."""
+        # The driver's matrices are too thin for BLAS's threads, which would spin on the cores that the JVM needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from driftcat.runtime.jvm import launching_jvm
+
+        return launching_jvm(self.settings.spark, self._verbose, is_brief)
+
     @functools.cached_property
     def spark(self) -> "SparkSession":
-        from driftcat.runtime.job_settings import job_settings
-        from driftcat.runtime.session import start_spark
+        with self.launching_jvm():
+            from driftcat.runtime.job_settings import job_settings
+            from driftcat.runtime.session import start_spark
 
         spark = start_spark(self.settings.spark, self._verbose)
         # PySpark has just put in a handler of its own.
@@ -112,6 +123,7 @@ def command(function: Callable[..., None]) -> click.Command:
     @click.option("--verbose", is_flag=True, help="Show Spark's own log, and a traceback on failure.")
     @functools.wraps(function)
     def run(config: str | None, assignments: Sequence[str], verbose: bool, **arguments: Any) -> None:
+        collect_garbage_seldom()
         with log_to_stderr() as log, quiet_interrupt():
             try:
                 with ExitStack() as exits:

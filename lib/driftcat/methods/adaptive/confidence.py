@@ -21,7 +21,9 @@ def fit_coverage(target: Target, vectors: sparse.csr_array, known_shares: np.nda
     """None if the period has neither unlabelled nor held-out articles to show what coverage is usual."""
 
     def holders(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(vectors[rows].indices, minlength=words)[:words]
+        present = vectors[rows]
+        present.data[:] = 1
+        return present.sum(axis=0)[:words].astype(int)
 
     labelled, rows = np.flatnonzero(target.labels >= 0), target.unlabelled
     if len(rows) >= FEWEST_UNLABELLED:

@@ -1,5 +1,6 @@
 """LDA's labels, as one more opinion on the articles that a period teaches itself with."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from driftcat.settings.papers import LdaSettings
 
 # A period with this many labels for each category has nothing to learn from topics, which cost seconds.
 ENOUGH_LABELS = 100
+# The vote counts for little, so its fit reads only each article's start, and takes this part of `lda.iterations`.
+TERMS_READ, STEPS_TAKEN = 40, 0.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ def fit_topics(
         if wanted and target.validated_on == "period" and len(target.unlabelled) >= settings.lda.min_articles:
             labelled = np.flatnonzero(target.own_labelled)[: most // 2]
             samples[position] = np.union1d(labelled, target.unlabelled[: most - len(labelled)])
-    jobs = [topic_job(training.documents.take(rows), settings.lda, settings.seed) for rows in samples.values()]
+    lda = settings.lda.model_copy(update={"iterations": math.ceil(settings.lda.iterations * STEPS_TAKEN)})
+    jobs = [topic_job(training.documents.take(rows, TERMS_READ), lda, settings.seed) for rows in samples.values()]
     shares = dict(zip(samples, cluster.topic_shares(jobs) if jobs else [], strict=True))
     return [TopicVotes(samples[i], shares[i]) if i in samples else None for i in range(len(targets))]

@@ -7,7 +7,7 @@ driftcat reads at those versions, and the next run first restores any table that
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from itertools import groupby
 from typing import Any
@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import StoreError
 from driftcat.migrations import FORMAT
-from driftcat.runtime.delta import DeltaTable, compact_into
+from driftcat.runtime.delta import DeltaTable, compact_into, delta_log
 from driftcat.runtime.job_settings import PLAIN_PARQUET
 from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
@@ -83,6 +83,12 @@ class Transaction(Snapshot):
 
     def warn(self, message: str) -> None:
         self.run.warnings.append(message)
+
+    def open_logs(self, *names: str) -> None:
+        """Ahead of the writes, since Delta takes seconds to open its first. The writes report any damage."""
+        for name in filter(self.has, names):
+            with suppress(Exception):
+                delta_log(self.spark, self.store.path(name))
 
     def stage(self, name: str, frame: DataFrame) -> DataFrame:
         """Compute a frame once. Unlike a cache, the result outlives an executor and a change to the input."""

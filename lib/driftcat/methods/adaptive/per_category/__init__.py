@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from driftcat.features.members import category_sizes
 from driftcat.features.vectoriser import Vectoriser
@@ -26,19 +27,22 @@ BLOCK = LANES
 PERIODS_AT_ONCE = 3
 
 
+def with_rarest_labels(training: TrainingSet) -> TrainingSet:
+    """Folds are stratified by `labels`, and of an article's categories the rarest needs it most."""
+    sizes = category_sizes(training.members[training.representative])
+    rarest, _ = leaders(training.members.multiply(1 / (sizes + 1)))
+    return replace(training, labels=rarest)
+
+
 def fit_per_category(
     training: TrainingSet,
     periods: Sequence[Period],
     settings: Settings,
     cluster: Cluster,
     vectoriser: Vectoriser,
+    vectors: sparse.csr_array,
 ) -> list[Fit]:
-    if training.multi_label:
-        # Folds are stratified by `labels`, and rare categories need it most.
-        sizes = category_sizes(training.members[training.representative])
-        rarest, _ = leaders(training.members.multiply(1 / (sizes + 1)))
-        training = replace(training, labels=rarest)
-    vectors, embeddings = vectoriser.transform(training.documents), training.documents.embeddings
+    embeddings = training.documents.embeddings
     features, categories = Features(vectors, embeddings), len(training.categories)
     names = CategoryNames.of(training.display_names or training.categories, vectoriser, settings)
     whitening = None if embeddings is None else Whitening.of(embeddings)
