@@ -144,6 +144,9 @@ def test_a_category_map_changes_predictions_but_not_labels_or_tokens(store):
     assert all(article["id"] in predicted for article in ARCHIVE if article["category"] == "sports")
     assert "knowledge" in driftcat("status", "--store", store).stdout
 
+    night(store, "ignored", new_articles(1, category="sports"))
+    assert "new-0" in by_id(store, "predictions", "category")
+
 
 @pytest.mark.scenario
 def test_a_change_of_method_needs_full_which_equals_a_fresh_build(store, tmp_path):

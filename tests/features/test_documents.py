@@ -25,3 +25,9 @@ def test_articles_parsed_in_pieces_share_one_sorted_vocabulary(form, monkeypatch
 
 def test_no_articles_have_no_terms():
     assert Documents.from_tokens([]).frequencies().shape == (0, 0)
+
+
+def test_only_the_first_terms_can_be_taken():
+    taken = Documents.from_tokens(TOKENS).take([3, 1, 0], most_terms=1)
+    assert taken.terms.take(taken.term_ids).to_pylist() == ["a", "z"]
+    assert (taken.offsets.tolist(), taken.title_lengths.tolist()) == ([0, 1, 1, 2], [1, 0, 1])

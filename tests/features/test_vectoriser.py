@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -75,3 +77,11 @@ def test_an_article_gets_the_same_row_alone_as_in_a_batch():
     together = vectoriser.transform(Documents.from_tokens([*tokens, "\tunknown w1"]))
     for row, text in [*enumerate(tokens[:20]), (2000, "\tunknown w1")]:
         assert (vectoriser.transform(Documents.from_tokens([text])) != together[[row]]).nnz == 0
+
+
+def test_threads_give_the_same_columns_and_rows():
+    documents = Documents.from_tokens(random_tokens(7_000))
+    alone = Vectoriser.fit(documents, 500).transform(documents)
+    with ThreadPoolExecutor(3) as pool:
+        together = Vectoriser.fit(documents, 500, each=pool.map).transform(documents, pool.map)
+    assert alone.nnz and (alone != together).nnz == 0

@@ -70,3 +70,8 @@ def test_with_no_rows_or_no_terms_there_is_nothing_to_learn(shape):
 def test_with_no_positive_row_every_answer_is_no(problem):
     vectors, _ = problem
     assert (fit_svm(vectors, np.zeros(400, bool), 1.0).margins(vectors) < 0).all()
+
+
+def test_the_same_problem_gives_the_same_bits(problem):
+    first, second = (fit_svm(*problem, 1.0) for _ in range(2))
+    assert (first.weights.tobytes(), first.intercept) == (second.weights.tobytes(), second.intercept)

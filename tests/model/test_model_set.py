@@ -9,6 +9,7 @@ from driftcat.learners import decisions
 from driftcat.model.ancestors import Ancestors
 from driftcat.model.explanation import explain_prediction
 from driftcat.model.model_set import ModelSet
+from driftcat.model.period import Period
 from driftcat.model.prediction import LOW_CONFIDENCE, NO_TERMS, predictions_of
 from driftcat.model.ranking import likeliest, ranked
 from driftcat.model.taxonomy import Taxonomy
@@ -52,6 +53,14 @@ def test_what_is_listed(fields, top, listed):
 def test_a_threshold_that_nothing_reaches_gives_nothing_and_implies_nothing():
     (found,) = predictions_of(models(min_confidence=0.9, taxonomy=TREE).predict(documents(), [2000]))
     assert (found.category, found.reason, found.categories) == (None, LOW_CONFIDENCE, [])
+
+
+def test_articles_of_several_periods_are_answered_in_their_order():
+    later = model_that_knows({"a": "Y", "b": "Z"}, Period(2010, 2010))
+    both = ModelSet("m", {later.period: later.to_bytes(), PERIOD: MODEL.to_bytes()})
+    found = both.predict(documents("a", "b", "c", "b", "d"), [2000, 2012, 2001, 1990, 2010])
+    assert found["category"].to_pylist() == ["A", "Z", "C", "B", None]
+    assert found["model"].to_pylist() == ["m:2000", "m:2010", "m:2000", "m:2000", "m:2010"]
 
 
 def test_answers_do_not_depend_on_the_size_of_a_block(monkeypatch):

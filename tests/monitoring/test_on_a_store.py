@@ -4,7 +4,7 @@ import pytest
 
 import driftcat as api
 from made_up_news import NEW_SUBJECT, news
-from support import by_id, driftcat, files_holding, read_jsonl, write_jsonl
+from support import by_id, driftcat, files_holding, published, read_jsonl, write_jsonl
 
 
 def unlabelled(articles):
@@ -67,3 +67,20 @@ def test_no_term_of_a_removed_subject_is_left_in_any_table_or_old_warning(archiv
     api.Archive(store, spark, {"store.retention_days": 0}).maintain()
     assert files_holding(store, NEW_SUBJECT) == []
     assert_months_equal_a_recount(archive, store)
+
+
+@pytest.mark.scenario
+def test_a_subject_keeps_its_number_through_two_searches_in_a_row(archive, night, tmp_path):
+    night("first", news("2024-01", 300) + unlabelled(news("2024-02", 150)))
+    night("outbreak", OUTBREAK)
+    (first,) = archive.status()["new_subjects"]
+    night("again", unlabelled(news("2024-04", 200, new=60)))
+    (second,) = archive.status()["new_subjects"]
+    assert sorted(row["run"] for row in published(tmp_path / "store").rows("monitoring", "part", ["subjects"])) == [
+        1,
+        2,
+        3,
+    ]
+    assert second["subject"] == first["subject"]
+    assert second["articles"] == pytest.approx(120, abs=10)
+    assert_months_equal_a_recount(archive, tmp_path / "store")

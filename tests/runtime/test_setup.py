@@ -46,6 +46,7 @@ def test_a_jar_that_was_copied_in_part_is_named(tmp_path):
 def test_a_spark_that_does_not_match_delta_is_named(monkeypatch):
     monkeypatch.setattr(session.SparkSession, "getActiveSession", lambda: None)
     monkeypatch.delenv("PYSPARK_GATEWAY_PORT", raising=False)
+    monkeypatch.setattr(session.SparkContext, "_gateway", None)
     monkeypatch.setattr(session.pyspark, "__version__", "4.3.0")
     with pytest.raises(SetupError, match=r"This is Spark 4\.3\.0"):
         session.start_spark()

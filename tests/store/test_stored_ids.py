@@ -1,5 +1,6 @@
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 
 from driftcat.store import stored_ids
@@ -54,3 +55,15 @@ def test_a_night_gives_the_same_store_whether_or_not_its_ids_are_listed(store, m
     assert contents(store) == contents(copy)
     assert (listed.counts, listed.monitoring) == (joined.counts, joined.monitoring)
     assert listed.counts["corrected_articles"] == listed.counts["changed_labels"] == 2
+
+
+def test_corrections_do_not_merge_the_files_of_predictions(store, monkeypatch):
+    monkeypatch.setattr("driftcat.store.writing.transaction.PREDICTIONS_PER_FILE", 10)
+    night(store, "articles", new_articles(40))
+    night(store, "corrections", [{"id": f"new-{number}", "category": "sports"} for number in range(0, 40, 10)])
+    snapshot = published(store)
+    names = snapshot.store.data_files("predictions", snapshot.run.tables["predictions"])
+    runs = [pq.ParquetFile(store / "predictions" / name).read()["run"].to_pylist() for name in names]
+    sizes = [len(of_file) for of_file in runs if 2 in of_file]
+    assert (sum(sizes), max(sizes)) == (36, 10)
+    assert_consistent(store)

@@ -32,7 +32,9 @@ def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredId
     changes = [group for group in groups if group.text_changes or group.label_changes]
     runs = sorted({working.run.run, *(group.old_run for group in changes if group.old_run)})
     years = sorted({group.year for group in changes})
-    edits = Edits(changed.select("id"), sum(group.size for group in changes), runs, years, _stored(changed, changes))
+    unlabelled_years = sorted({group.year for group in changes if not group.is_labelled})
+    count = sum(group.size for group in changes)
+    edits = Edits(changed.select("id"), count, runs, years, unlabelled_years, _stored(changed, changes))
     with working.step("tokenising"):
         together(
             working.spark,

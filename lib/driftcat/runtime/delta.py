@@ -1,6 +1,7 @@
 """Delta's own operations, called in the JVM. Its Python package would tie driftcat to one release of Spark."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from py4j.java_gateway import JavaClass
@@ -11,6 +12,7 @@ from driftcat.runtime.files import Files
 EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 OPTIMIZE = "spark.databricks.delta.optimize"
+ROWS_PER_FILE = "spark.sql.files.maxRecordsPerFile"
 
 
 def delta_version(jvm: Any) -> str | None:
@@ -30,6 +32,16 @@ def compact_into(spark: SparkSession, file_bytes: int) -> None:
     """From now on compaction merges the nights' small files into ones of this size, and leaves large ones alone."""
     spark.conf.set(f"{OPTIMIZE}.minFileSize", file_bytes // 8)
     spark.conf.set(f"{OPTIMIZE}.maxFileSize", file_bytes)
+
+
+@contextmanager
+def files_of_at_most(spark: SparkSession, rows: int) -> Iterator[None]:
+    """A writer's option would not reach the files that Delta rewrites, which it would merge into ever larger ones."""
+    spark.conf.set(ROWS_PER_FILE, rows)
+    try:
+        yield
+    finally:
+        spark.conf.unset(ROWS_PER_FILE)
 
 
 class DeltaTable:

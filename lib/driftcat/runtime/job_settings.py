@@ -7,9 +7,11 @@ from contextlib import contextmanager
 
 from pyspark.sql import SparkSession
 
-from driftcat.runtime.delta import OPTIMIZE
+from driftcat.runtime.delta import OPTIMIZE, ROWS_PER_FILE
 from driftcat.runtime.executors import naming_odd_executors
 from driftcat.runtime.releases import ROWS_PER_BATCH_BEFORE_4, is_connect, numbers, refuse_connect, session_values
+
+UNIQUE_COLUMNS = ("id", "title", "text", "tokens", "raw", "content", "revision", "row", "position")
 
 # These only affect speed, so a session's own values are respected.
 PREFERRED = {
@@ -25,13 +27,14 @@ PREFERRED = {
     "spark.sql.broadcastTimeout": "-1",
     # With small row groups and a Bloom filter on each, a correction reads a few thousand articles and not all.
     "parquet.block.size": str(4 << 20),
+    "parquet.block.row.count.limit": "20000",
     "parquet.bloom.filter.enabled#id": "true",
     "parquet.bloom.filter.fpp#id": "0.001",
     # Each filter is as small as its ids allow, from 1 MB down through so many halvings.
     "parquet.bloom.filter.adaptive.enabled": "true",
     "parquet.bloom.filter.candidates.number": "10",
-    # No text repeats, which Parquet would find out anew in each row group.
-    **{f"parquet.enable.dictionary#{column}": "false" for column in ("text", "tokens", "raw")},
+    # These never repeat, which Parquet would find out anew in each row group.
+    **{f"parquet.enable.dictionary#{column}": "false" for column in UNIQUE_COLUMNS},
     # Describing each plan in full for the web UI takes a fifth of a night's CPU.
     "spark.sql.ui.explainMode": "simple",
     # The queries state their own filters, and inferring more takes a twentieth of it.
@@ -39,7 +42,11 @@ PREFERRED = {
 }
 
 # Options for writing a file in which no id will be looked up.
-PLAIN_PARQUET = {"parquet.block.size": str(128 << 20), "parquet.bloom.filter.enabled#id": "false"}
+PLAIN_PARQUET = {
+    "parquet.block.size": str(128 << 20),
+    "parquet.block.row.count.limit": str(2**31 - 1),
+    "parquet.bloom.filter.enabled#id": "false",
+}
 
 # Other values would change what a store holds or shows. None stands for unset.
 REQUIRED: dict[str, str | None] = {
@@ -67,7 +74,8 @@ REQUIRED: dict[str, str | None] = {
     # New rows may replace others that are named by their ids.
     "spark.databricks.delta.replaceWhere.constraintCheck.enabled": "false",
     "spark.databricks.delta.replaceWhere.dataColumns.enabled": "true",
-    # Compaction sets these for each table.
+    # These are set for each table.
+    ROWS_PER_FILE: None,
     f"{OPTIMIZE}.minFileSize": None,
     f"{OPTIMIZE}.maxFileSize": None,
     # Delta sets this at each commit, and a caller may be relying on it for their own.

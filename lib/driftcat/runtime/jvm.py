@@ -17,14 +17,14 @@ from pyspark.java_gateway import launch_gateway
 from driftcat.errors import SetupError
 from driftcat.runtime import class_archive
 from driftcat.runtime.java import check_java, find_java
-from driftcat.runtime.releases import release_of
+from driftcat.runtime.releases import refuse_connect, release_of
 from driftcat.settings.job import SparkSettings
 
 DAEMON, OWN_DAEMON = "spark.python.daemon.module", "driftcat.runtime.daemon"
 
 MEMORY_OPTIONS = (
     "-XX:+UseParallelGC",
-    # Otherwise loading Spark's classes and growing the heap each set off several full collections.
+    # Without these three, loading Spark's classes and growing the heap each set off several full collections.
     "-XX:MetaspaceSize=512m",
     "-XX:NewSize=400m",
     "-XX:InitialRAMPercentage=10",
@@ -32,7 +32,8 @@ MEMORY_OPTIONS = (
     # Halves a night's page faults. Only Java for Linux knows it.
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
-# Most of Spark's code runs too few times to repay the optimising compiler. A brief job does without it.
+# Most of Spark's code runs too few times to repay the optimising compiler, so a brief job does without it. It also
+# collects garbage sooner than it touches new memory.
 BRIEF_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:MaxNewSize=400m")
 # In a long one, only the loops over data reach it. Gathering profiles for it would slow all other code by a third.
 LONG_OPTIONS = (
@@ -48,6 +49,8 @@ LONG_OPTIONS = (
 @contextmanager
 def launching_jvm(settings: SparkSettings, verbose: bool, is_brief: bool = False) -> Iterator[None]:
     """The block runs while the JVM starts, unless there is one already."""
+    if "SPARK_REMOTE" in os.environ:
+        raise refuse_connect()
     if "PYSPARK_GATEWAY_PORT" in os.environ or SparkContext._gateway is not None:
         yield
         return

@@ -14,7 +14,7 @@ from driftcat.runtime import delta
 from driftcat.runtime.jars import delta_jars
 from driftcat.runtime.java import check_java
 from driftcat.runtime.jvm import DAEMON, OWN_DAEMON, launching_jvm
-from driftcat.runtime.releases import OLDEST_DELTA, Release, check_submitted_jars, numbers, refuse_connect, release_of
+from driftcat.runtime.releases import OLDEST_DELTA, Release, check_submitted_jars, numbers, release_of
 from driftcat.settings.job import SparkSettings
 
 CATALOG = "spark.sql.catalog.spark_catalog"
@@ -51,8 +51,6 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     """A session that can use Delta. Whatever was given to spark-submit wins over driftcat's defaults."""
     if active := SparkSession.getActiveSession():
         return active
-    if "SPARK_REMOTE" in os.environ:
-        raise refuse_connect()
     settings = settings or SparkSettings()
     with launching_jvm(settings, verbose):
         pass

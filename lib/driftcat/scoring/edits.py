@@ -17,6 +17,8 @@ class Edits:
     # The runs that wrote those articles, of which this run is the last. Filtering on them skips every other file.
     runs: list[int]
     years: list[int]
+    # Those in which some of them have no label.
+    unlabelled_years: list[int]
     # Those of `ids` that earlier runs wrote.
     stored: StoredIds
 

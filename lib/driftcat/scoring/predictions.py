@@ -8,7 +8,7 @@ from driftcat.scoring.changes import count_changed
 from driftcat.scoring.edits import Edits
 from driftcat.scoring.embeddings import with_embeddings
 from driftcat.scoring.scores import score
-from driftcat.store.categories import people_labels
+from driftcat.store.categories import people_labels, stored_map
 from driftcat.store.compatibility import changes_publishing
 from driftcat.store.runs import ModelRecord
 from driftcat.store.writing.transaction import Transaction
@@ -43,7 +43,9 @@ def _score_years(working: Transaction, years: list[int], edits: Edits | None, is
 
 def _score_edits(working: Transaction, edits: Edits) -> None:
     articles, labels = edits.among(working.table("articles")), edits.around(people_labels(working))
-    predictions = _predictions(working, articles, labels, edits.years)
+    # Corrections from all years need no model, unless a label is ignored and so leaves its article to one.
+    years = edits.unlabelled_years if all(stored_map(working).values()) else edits.years
+    predictions = _predictions(working, articles, labels, years)
     if edits.stored.listed is None:
         working.replace("predictions", edits.ids, predictions)
     else:

@@ -7,7 +7,7 @@ driftcat reads at those versions, and the next run first restores any table that
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from itertools import groupby
 from typing import Any
@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 
 from driftcat.errors import StoreError
 from driftcat.migrations import FORMAT
-from driftcat.runtime.delta import DeltaTable, compact_into, delta_log
+from driftcat.runtime.delta import DeltaTable, compact_into, delta_log, files_of_at_most
 from driftcat.runtime.job_settings import PLAIN_PARQUET
 from driftcat.runtime.releases import from_arrow
 from driftcat.runtime.threads import side_by_side
@@ -35,6 +35,8 @@ STAGING = "_staging"
 # Work that is too costly to repeat. It outlives a run that fails, until one is published.
 PROGRESS = "_progress"
 COMPACT_EVERY = 32
+# Each correction rewrites a file of predictions. These are about the same size.
+PREDICTIONS_PER_FILE, PREDICTION_FILE_BYTES = 15_000, 512 << 10
 # Row groups are the unit of parallel reading, and one gzipped input stages as one file.
 STAGED_ROW_GROUP_BYTES = 16 << 20
 
@@ -211,7 +213,8 @@ class Transaction(Snapshot):
         """The block makes exactly one commit, even an empty one, so that its version is known without asking."""
         self._check_lock()
         self._check_version(name)
-        yield
+        with files_of_at_most(self.spark, PREDICTIONS_PER_FILE) if name == "predictions" else nullcontext():
+            yield
         self._count_commit(name)
 
     def _count_commit(self, name: str) -> None:
@@ -233,5 +236,5 @@ class Transaction(Snapshot):
 
 
 def _file_bytes(table: str) -> int:
-    """The most that compaction puts in a file. Each correction rewrites one of `predictions`, whose rows are short."""
-    return (2 if table == "predictions" else 64) << 20
+    """The most that compaction puts in a file."""
+    return PREDICTION_FILE_BYTES if table == "predictions" else 64 << 20
