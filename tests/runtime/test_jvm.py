@@ -46,3 +46,9 @@ def test_only_a_whole_build_gets_the_optimising_compiler(store, tmp_path, is_bui
 def test_spark_connect_is_refused_before_a_jvm_is_launched(store):
     done = run("maintain", "--store", store, SPARK_REMOTE="local", JAVA_HOME="/nowhere")
     assert (done.returncode, "Through Spark Connect" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("command", [["maintain"], ["rollback", "--to", 1]])
+def test_a_mistyped_store_is_named_without_java(tmp_path, command):
+    done = run(*command, "--store", tmp_path / "typo", JAVA_HOME="/nowhere")
+    assert (done.returncode, "holds no finished run" in done.stderr) == (2, True)

@@ -3,14 +3,22 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
+from driftcat.runtime.job_settings import PREFERRED
+from driftcat.scoring import scores
 from driftcat.store import stored_ids
 from driftcat.store.stored_ids import StoredIds
-from support import ARCHIVE, assert_consistent, contents, new_articles, night, published
+from support import ARCHIVE, assert_consistent, contents, driftcat, new_articles, night, published
 
 
 def among(store, ids):
     snapshot = published(store)
     return StoredIds.among(snapshot.spark.createDataFrame([(each,) for each in ids], "id string"), snapshot)
+
+
+def files_of_predictions(store):
+    snapshot = published(store)
+    names = snapshot.store.data_files("predictions", snapshot.run.tables["predictions"])
+    return [store / "predictions" / name for name in names]
 
 
 def rows_read(frame):
@@ -61,9 +69,29 @@ def test_corrections_do_not_merge_the_files_of_predictions(store, monkeypatch):
     monkeypatch.setattr("driftcat.store.writing.transaction.PREDICTIONS_PER_FILE", 10)
     night(store, "articles", new_articles(40))
     night(store, "corrections", [{"id": f"new-{number}", "category": "sports"} for number in range(0, 40, 10)])
-    snapshot = published(store)
-    names = snapshot.store.data_files("predictions", snapshot.run.tables["predictions"])
-    runs = [pq.ParquetFile(store / "predictions" / name).read()["run"].to_pylist() for name in names]
+    runs = [pq.ParquetFile(file).read()["run"].to_pylist() for file in files_of_predictions(store)]
     sizes = [len(of_file) for of_file in runs if 2 in of_file]
     assert (sum(sizes), max(sizes)) == (36, 10)
     assert_consistent(store)
+
+
+def test_corrections_alone_load_no_model(store, monkeypatch):
+    night(store, "articles", new_articles(4))
+    asked_for, load = [], scores.stored_models
+    monkeypatch.setattr(
+        scores, "stored_models", lambda run, years, rules: asked_for.extend(years) or load(run, years, rules)
+    )
+    night(store, "corrections", [{"id": "new-0", "category": "sports"}])
+    assert asked_for == []
+    assert_consistent(store)
+
+
+@pytest.mark.scenario
+def test_maintain_merges_small_files_of_predictions_whose_filters_are_as_large_as_on_spark_3(store, monkeypatch):
+    monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.adaptive.enabled", "false")
+    monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.max.bytes", str(64 << 10))
+    night(store, "first", new_articles(2))
+    night(store, "second", new_articles(4))
+    assert sum(file.stat().st_size > 64 << 10 for file in files_of_predictions(store)) >= 2
+    driftcat("maintain", "--store", store)
+    assert len(files_of_predictions(store)) == 1

@@ -6,7 +6,7 @@ from driftcat.cli.shared.options import Invocation, command, store_option
 @store_option
 def maintain(call: Invocation, store: str) -> None:
     """Compact the tables, and delete files that are past retention."""
-    with call.launching_jvm():
+    with call.launching_jvm_for(store):
         from driftcat.commands import maintain as maintenance
 
     log_run(maintenance.maintain(call.store(store), call.overrides), "Compacted and vacuumed.")

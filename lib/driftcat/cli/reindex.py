@@ -3,8 +3,7 @@ import logging
 import click
 
 from driftcat.cli.shared.messages import fail_on, log_run, records_read
-from driftcat.cli.shared.options import Invocation, Location, check_inputs, command, store_option
-from driftcat.runtime.locations import local_path
+from driftcat.cli.shared.options import Invocation, Location, check_inputs, command, is_built, store_option
 from driftcat.settings.methods import METHODS
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,7 @@ def reindex(
     is new. With no INPUTS it applies changed settings.
     """
     check_inputs(inputs)
-    with call.launching_jvm(is_brief=not full and _is_built(store)):
+    with call.launching_jvm(is_brief=not full and is_built(store)):
         from driftcat.commands import reindex as job
 
     overrides = call.overrides + ([(("method",), method)] if method else [])
@@ -45,9 +44,3 @@ def reindex(
     if counts["rejected"]:
         log.info("`driftcat export rejects` lists the rejected records.")
     fail_on(result.problems)
-
-
-def _is_built(store: str) -> bool:
-    """As far as can be told without Spark."""
-    folder = local_path(store)
-    return folder is not None and any(folder.glob("runs"))

@@ -13,7 +13,7 @@ def remove(call: Invocation, ids_file: str, store: str) -> None:
     IDS_FILE has one id on each line, or is a table with an id column.
     """
     check_inputs([ids_file])
-    with call.launching_jvm():
+    with call.launching_jvm_for(store):
         from driftcat.commands import remove as removal
 
     run = removal.remove(call.store(store), ids_file)

@@ -10,7 +10,7 @@ from driftcat.cli.shared.options import Invocation, command, store_option
 @click.option("--restore-removed", is_flag=True, help="Also bring back the articles that were removed since.")
 def rollback(call: Invocation, to: int, store: str, restore_removed: bool) -> None:
     """Undo the runs after RUN."""
-    with call.launching_jvm():
+    with call.launching_jvm_for(store):
         from driftcat.commands import rollback as job
 
     run = job.rollback(call.store(store), to, restore_removed)

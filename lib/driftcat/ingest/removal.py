@@ -15,7 +15,9 @@ from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 from driftcat.training.update import update_models
 
-TABLES_WITH_IDS = [name for name in VERSIONED if "id" in columns(name) and name not in ("removals", "rejects")]
+# `predictions` is written alone, because the limit on its files' rows holds for the whole session meanwhile.
+TREATED_APART = ("removals", "rejects", "predictions")
+TABLES_WITH_IDS = [name for name in VERSIONED if "id" in columns(name) and name not in TREATED_APART]
 
 
 def take_out(working: Transaction, removals: DataFrame) -> None:
@@ -32,6 +34,7 @@ def take_out(working: Transaction, removals: DataFrame) -> None:
             # Rewritten and not appended to, so that a term which only these articles had is gone as well.
             working.overwrite("counts", summed(working.table("counts").union(negated(gone))))
         side_by_side(working.spark, lambda name: _delete_if_any(working, name, ids), TABLES_WITH_IDS)
+        _delete_if_any(working, "predictions", ids)
         if working.has("rejects"):
             working.overwrite("rejects", without_removed(working.table("rejects"), ids))
         if not working.run.counts["removed"]:

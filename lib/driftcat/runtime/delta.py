@@ -13,6 +13,8 @@ EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 OPTIMIZE = "spark.databricks.delta.optimize"
 ROWS_PER_FILE = "spark.sql.files.maxRecordsPerFile"
+# Compaction takes at least the files under this size. On Spark 3.5 even one row takes 64 KB, for its Bloom filter.
+SMALL_FILE_BYTES = 256 << 10
 
 
 def delta_version(jvm: Any) -> str | None:
@@ -30,7 +32,7 @@ def delta_log(spark: SparkSession, path: str) -> Any:
 
 def compact_into(spark: SparkSession, file_bytes: int) -> None:
     """From now on compaction merges the nights' small files into ones of this size, and leaves large ones alone."""
-    spark.conf.set(f"{OPTIMIZE}.minFileSize", file_bytes // 8)
+    spark.conf.set(f"{OPTIMIZE}.minFileSize", max(file_bytes // 8, SMALL_FILE_BYTES))
     spark.conf.set(f"{OPTIMIZE}.maxFileSize", file_bytes)
 
 

@@ -74,13 +74,11 @@ REQUIRED: dict[str, str | None] = {
     # New rows may replace others that are named by their ids.
     "spark.databricks.delta.replaceWhere.constraintCheck.enabled": "false",
     "spark.databricks.delta.replaceWhere.dataColumns.enabled": "true",
-    # These are set for each table.
-    ROWS_PER_FILE: None,
-    f"{OPTIMIZE}.minFileSize": None,
-    f"{OPTIMIZE}.maxFileSize": None,
     # Delta sets this at each commit, and a caller may be relying on it for their own.
     "spark.databricks.delta.lastCommitVersionInSession": None,
 }
+# A job sets these for each table that it writes, so one that joins it leaves them alone.
+SET_BY_WRITES = (ROWS_PER_FILE, f"{OPTIMIZE}.minFileSize", f"{OPTIMIZE}.maxFileSize")
 # What a session gives each new table, such as deletion vectors or column mapping.
 TABLE_DEFAULTS = "spark.databricks.delta.properties.defaults."
 
@@ -99,7 +97,7 @@ def job_settings(spark: SparkSession) -> Iterator[None]:
         raise refuse_connect()
     with _access:
         given = session_values(spark)
-        wanted = _wanted(spark, given)
+        wanted = _wanted(spark, given) | dict.fromkeys(() if _jobs[spark] else SET_BY_WRITES)
         _found[spark] = {key: given.get(key) for key in wanted} | _found.get(spark, {})
         _apply(spark, wanted)
         _jobs[spark] += 1

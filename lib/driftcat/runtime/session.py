@@ -24,9 +24,6 @@ JAR_LISTS = ("spark.jars", "spark.yarn.dist.jars")
 DEFAULTS = {
     CATALOG: delta.CATALOG,
     "spark.ui.showConsoleProgress": "false",
-    # Noting the Python line that made each column takes six calls to the JVM.
-    "spark.python.sql.dataFrameDebugging.enabled": "false",
-    "spark.sql.dataFrameQueryContext.enabled": "false",
     # Delta runs the same few queries for every table, and the default is too small to keep their code.
     "spark.sql.codegen.cache.maxEntries": "2000",
     # `limits` already caps everything that is collected.
@@ -40,11 +37,18 @@ LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    # Each join, sort and sum starts by zeroing a page, which would be 64 MB.
-    "spark.buffer.pageSize": "2m",
+}
+
+# Aids to debugging, which only a verbose session pays for.
+TERSE_DEFAULTS = {
+    # Noting the Python line that made each column takes six calls to the JVM.
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.sql.dataFrameQueryContext.enabled": "false",
     # With it, a DataFrame's tasks get other Python workers than an RDD's, and each kind takes a second to start.
     "spark.sql.execution.pyspark.udf.simplifiedTraceback.enabled": "false",
 }
+
+SMALL_PAGE_BYTES, MOST_PAGES_OF_A_TASK = 2 << 20, 8192
 
 
 def start_spark(settings: SparkSettings | None = None, verbose: bool = False) -> SparkSession:
@@ -60,7 +64,9 @@ def start_spark(settings: SparkSettings | None = None, verbose: bool = False) ->
     is_local = str(conf.get("spark.master")).startswith("local")
     if is_local:
         os.environ["PYSPARK_PYTHON"] = sys.executable
-    for key, value in (DEFAULTS | (LOCAL_DEFAULTS if is_local else {})).items():
+    for key, value in (
+        DEFAULTS | (_local_defaults() if is_local else {}) | ({} if verbose else TERSE_DEFAULTS)
+    ).items():
         conf.setIfMissing(key, value)
     if not verbose and not conf.contains("spark.log.level"):
         _log_only_errors(conf)
@@ -85,6 +91,13 @@ def versions(spark: SparkSession) -> dict[str, str | None]:
     """What really runs in this session's JVM."""
     jvm: Any = spark._jvm
     return {"spark": spark.version, "delta": delta.delta_version(jvm), "java": jvm.System.getProperty("java.version")}
+
+
+def _local_defaults() -> dict[str, str]:
+    """Each join, sort and sum starts by zeroing a page, which would be 64 MB. A task's pages must span the heap."""
+    jvm: Any = SparkContext._jvm
+    page_bytes = max(SMALL_PAGE_BYTES, jvm.Runtime.getRuntime().maxMemory() // MOST_PAGES_OF_A_TASK)
+    return LOCAL_DEFAULTS | {"spark.buffer.pageSize": str(page_bytes)}
 
 
 def _start_python_workers(context: SparkContext) -> None:

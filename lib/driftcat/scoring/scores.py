@@ -72,7 +72,10 @@ def _answers(
         shipped = ship(spark, replace(models, packed=packed))
         needed = [name for name in (*ARTICLE_FIELDS.names, "tokens", "embedding") if name in own.columns]
         scored.append(map_in_arrow(own.select(*needed), partial(_answer, question, shipped), schema))
-    return reduce(lambda first, second: first.union(second), scored) if scored else spark.createDataFrame([], schema)
+    if not scored:
+        # Without the limit, Spark would run a Python task on each core to find no rows.
+        return spark.createDataFrame([], schema).limit(0)
+    return reduce(lambda first, second: first.union(second), scored)
 
 
 def _passes(models: ModelSet) -> list[dict[Period, bytes]]:

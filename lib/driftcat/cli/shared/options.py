@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -77,6 +77,10 @@ class Invocation:
 
         return launching_jvm(self.settings.spark, self._verbose, is_brief)
 
+    def launching_jvm_for(self, store: str) -> AbstractContextManager[None]:
+        """The same for a command that needs a built store, which says without Java that there is none."""
+        return self.launching_jvm() if is_built(store) else nullcontext()
+
     @functools.cached_property
     def spark(self) -> "SparkSession":
         with self.launching_jvm():
@@ -106,6 +110,12 @@ class Invocation:
         if for_queries:
             _ = store.spark
         return snapshot
+
+
+def is_built(store: str) -> bool:
+    """As far as can be told without Spark."""
+    folder = local_path(store)
+    return folder is not None and any(folder.glob("runs"))
 
 
 def check_inputs(inputs: Sequence[str]) -> None:
