@@ -74,13 +74,10 @@ def test_a_subject_keeps_its_number_through_two_searches_in_a_row(archive, night
     night("first", news("2024-01", 300) + unlabelled(news("2024-02", 150)))
     night("outbreak", OUTBREAK)
     (first,) = archive.status()["new_subjects"]
-    night("again", unlabelled(news("2024-04", 200, new=60)))
+    night("again", unlabelled(news("2024-04", 300, new=90)))
     (second,) = archive.status()["new_subjects"]
-    assert sorted(row["run"] for row in published(tmp_path / "store").rows("monitoring", "part", ["subjects"])) == [
-        1,
-        2,
-        3,
-    ]
+    searches = published(tmp_path / "store").rows("monitoring", "part", ["subjects"])
+    assert sorted(row["run"] for row in searches) == [1, 2, 3]
     assert second["subject"] == first["subject"]
-    assert second["articles"] == pytest.approx(120, abs=10)
+    assert second["articles"] == pytest.approx(150, abs=10)
     assert_months_equal_a_recount(archive, tmp_path / "store")

@@ -91,7 +91,7 @@ def test_maintain_merges_small_files_of_predictions_whose_filters_are_as_large_a
     monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.adaptive.enabled", "false")
     monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.max.bytes", str(64 << 10))
     night(store, "first", new_articles(2))
-    night(store, "second", new_articles(4))
+    night(store, "second", new_articles(2, prefix="later"))
     assert sum(file.stat().st_size > 64 << 10 for file in files_of_predictions(store)) >= 2
     driftcat("maintain", "--store", store)
     assert len(files_of_predictions(store)) == 1
