@@ -189,3 +189,13 @@ def test_a_label_is_rejected_if_its_article_goes_with_a_file_that_is_set_aside_f
     rejected = {(row["source"][-7:], row["id"]) for row in published(store).rows("rejects")}
     assert ("b.jsonl", lost["id"]) in rejected
     assert {kept["id"]} == {row["id"] for row in published(store).rows("revisions", "run", [2])}
+
+
+@pytest.mark.scenario
+def test_corrections_that_come_with_new_tokens_leave_the_counts_right(store):
+    first, second = [article for article in ARCHIVE if article["category"] == "sports"][:2]
+    other = next(article["category"] for article in ARCHIVE if article["category"] not in (None, "sports"))
+    dropped = json.dumps(by_id(store, "articles", "tokens")[first["id"]].split()[:3])
+    rows = [{"id": first["id"], "category": other}, second | {"text": first["text"]}]
+    night(store, "corrections", rows, "--full", "--set", f"text.stop_words={dropped}")
+    assert_consistent(store)

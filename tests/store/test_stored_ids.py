@@ -3,7 +3,6 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from driftcat.runtime.job_settings import PREFERRED
 from driftcat.scoring import scores
 from driftcat.store import stored_ids
 from driftcat.store.stored_ids import StoredIds
@@ -86,10 +85,18 @@ def test_corrections_alone_load_no_model(store, monkeypatch):
     assert_consistent(store)
 
 
+@pytest.fixture
+def large_filters(spark):
+    """As Spark 3.5 writes them."""
+    spark.conf.set("parquet.bloom.filter.adaptive.enabled", "false")
+    spark.conf.set("parquet.bloom.filter.max.bytes", 64 << 10)
+    yield
+    spark.conf.set("parquet.bloom.filter.adaptive.enabled", "true")
+    spark.conf.unset("parquet.bloom.filter.max.bytes")
+
+
 @pytest.mark.scenario
-def test_maintain_merges_small_files_of_predictions_whose_filters_are_as_large_as_on_spark_3(store, monkeypatch):
-    monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.adaptive.enabled", "false")
-    monkeypatch.setitem(PREFERRED, "parquet.bloom.filter.max.bytes", str(64 << 10))
+def test_maintain_merges_small_files_of_predictions_with_large_filters(store, large_filters):
     night(store, "first", new_articles(2))
     night(store, "second", new_articles(2, prefix="later"))
     assert sum(file.stat().st_size > 64 << 10 for file in files_of_predictions(store)) >= 2

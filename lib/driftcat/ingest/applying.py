@@ -7,9 +7,8 @@ from driftcat.errors import named
 from driftcat.ingest.revisions import as_revisions, settle, unseen_revisions
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.runtime.threads import together
-from driftcat.scoring.edits import Edits
-from driftcat.store.snapshot import Snapshot
-from driftcat.store.stored_ids import StoredIds
+from driftcat.scoring.edits import Edits, in_few_tasks
+from driftcat.store.stored_ids import StoredIds, for_ids
 from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 
@@ -30,22 +29,47 @@ def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredId
 
     changed = settled.where(F.col("text_changes") | F.col("label_changes"))
     changes = [group for group in groups if group.text_changes or group.label_changes]
-    runs = sorted({working.run.run, *(group.old_run for group in changes if group.old_run)})
-    years = sorted({group.year for group in changes})
-    unlabelled_years = sorted({group.year for group in changes if not group.is_labelled})
-    count = sum(group.size for group in changes)
-    edits = Edits(changed.select("id"), count, runs, years, unlabelled_years, _stored(changed, changes))
+    stored, untouched = _stored(changed, changes), working.table("articles")
     with working.step("tokenising"):
-        together(
+        old_articles, *_ = together(
             working.spark,
+            lambda: _look_up(working, untouched, stored, changes),
             lambda: _write_articles(working, records, changed, changes),
             lambda: _write_labels(working, changed, changes),
             lambda: working.append("revisions", as_revisions(unseen).withColumn("run", F.lit(working.run.run))),
         )
+    if not changes:
+        return None
+    edits = _edits(working, changed, changes, stored, old_articles)
     if any(group.is_labelled or group.was_labelled for group in changes):
         with working.step("counting terms"):
             _update_counts(working, changed, edits, any(group.was_labelled for group in changes))
-    return edits if changes else None
+    return edits
+
+
+def _look_up(working: Transaction, articles: DataFrame, stored: StoredIds, changes: list[Row]) -> DataFrame:
+    """A few rows are staged, because each search for them opens every file of their runs."""
+    runs = sorted({group.old_run for group in changes if group.old_run})
+    rows = stored.rows_of(articles.where(F.col("run").isin(runs))).drop("title", "text")
+    return working.stage("old articles", in_few_tasks(rows, 0)) if stored.listed else rows
+
+
+def _edits(working: Transaction, changed: DataFrame, changes: list[Row], stored: StoredIds, old: DataFrame) -> Edits:
+    relabelled = old
+    if any(group.old_run and group.text_changes for group in changes):
+        relabelled = for_ids(old, changed.where(~F.col("text_changes")))
+    articles = working.own_rows("articles").drop("title", "text").unionByName(relabelled)
+    count = sum(group.size for group in changes)
+    return Edits(
+        run=working.run.run,
+        ids=changed.select("id"),
+        count=count,
+        years=sorted({group.year for group in changes}),
+        unlabelled_years=sorted({group.year for group in changes if not group.is_labelled}),
+        stored=stored,
+        articles=in_few_tasks(articles, count),
+        old_articles=in_few_tasks(old, count),
+    )
 
 
 def _stored(settled: DataFrame, groups: list[Row]) -> StoredIds:
@@ -113,11 +137,10 @@ def _write_labels(working: Transaction, changed: DataFrame, changes: list[Row]) 
 
 
 def _update_counts(working: Transaction, changed: DataFrame, edits: Edits, some_were_labelled: bool) -> None:
-    def counts_of(snapshot: Snapshot, column: str) -> DataFrame:
-        articles = edits.around(snapshot.table("articles").where(F.col("run").isin(edits.runs)))
+    def counts_of(articles: DataFrame, column: str) -> DataFrame:
         return count_terms(articles, changed.select("id", F.col(column).alias("categories")))
 
-    difference = counts_of(working, "categories")
+    difference = counts_of(edits.articles, "categories")
     if some_were_labelled:
-        difference = difference.union(negated(counts_of(working.before, "old_categories")))
+        difference = difference.union(negated(counts_of(edits.old_articles, "old_categories")))
     working.append("counts", summed(difference))

@@ -18,7 +18,7 @@ from driftcat.monitoring.subjects import Subjects
 from driftcat.runtime.executors import map_in_arrow
 from driftcat.runtime.releases import to_arrow
 from driftcat.runtime.shipping import Shipped, ship
-from driftcat.scoring.edits import Edits
+from driftcat.scoring.edits import Edits, in_few_tasks
 from driftcat.store.categories import people_labels
 from driftcat.store.snapshot import Snapshot
 from driftcat.store.writing.transaction import Transaction
@@ -45,14 +45,18 @@ def labelled_vocabulary(snapshot: Snapshot) -> pa.Array:
 
 
 def count_years(snapshot: Snapshot, years: list[int], counting: Counting) -> list[dict[str, Any]]:
-    return _count(_described(snapshot, years), counting)
+    tables = snapshot.table("articles"), people_labels(snapshot), snapshot.table("predictions")
+    return _count(_described(years, *tables), counting)
 
 
 def count_edits(working: Transaction, edits: Edits, years: list[int], counting: Counting) -> list[dict[str, Any]]:
     """The edited articles as they are, less the same as they were."""
-    articles = _described(working, years, edits)
+    # Every edited article that has a prediction got it in this run.
+    articles = _described(years, edits.articles, edits.around(people_labels(working)), working.own_rows("predictions"))
     if edits.stored:
-        articles = articles.unionByName(_described(working.before, years, edits).withColumn("sign", F.lit(-1)))
+        tables = people_labels(working.before), working.before.table("predictions")
+        filed = (in_few_tasks(edits.stored.rows_of(table), edits.count) for table in tables)
+        articles = articles.unionByName(_described(years, edits.old_articles, *filed).withColumn("sign", F.lit(-1)))
     return _count(articles, counting)
 
 
@@ -116,12 +120,9 @@ def _with_tokens(ids: DataFrame, articles: DataFrame) -> pa.Table:
     return to_arrow(sample).sort_by([("draw", "ascending"), ("id", "ascending")])
 
 
-def _described(snapshot: Snapshot, years: list[int], edits: Edits | None = None) -> DataFrame:
-    """The years' articles, or their edited ones, as `Counting` takes them. Each has a label or else a prediction."""
-    tables = snapshot.table("articles"), people_labels(snapshot), snapshot.table("predictions")
+def _described(years: list[int], *tables: DataFrame) -> DataFrame:
+    """The years' rows of articles, labels and predictions, as `Counting` takes them. No article has both."""
     articles, labels, predictions = (table.where(F.col("year").isin(years)) for table in tables)
-    if edits:
-        articles, labels, predictions = edits.among(articles), edits.around(labels), edits.around(predictions)
     labels = labels.select("id", "categories", F.col("run").alias("label_run"))
     predictions = predictions.select("id", "categories", "category", "confidence")
     texts = articles.select("id", "date", first_terms(), F.lit(1).alias("sign"))

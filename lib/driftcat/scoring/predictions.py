@@ -35,17 +35,16 @@ def _score_years(working: Transaction, years: list[int], edits: Edits | None, is
     if is_all:
         working.overwrite("predictions", _predictions(working, articles, labels, years))
         return
-    scope = articles.where(is_stale)
+    scope = articles.where(is_stale).drop("title", "text")
     if edits:
-        scope, years = scope.unionByName(edits.among(articles.where(~is_stale))), sorted({*years, *edits.years})
+        scope, years = scope.unionByName(edits.articles.where(~is_stale)), sorted({*years, *edits.years})
     working.replace("predictions", scope.select("id"), _predictions(working, scope, labels, years))
 
 
 def _score_edits(working: Transaction, edits: Edits) -> None:
-    articles, labels = edits.among(working.table("articles")), edits.around(people_labels(working))
     # Corrections from all years need no model, unless a label is ignored and so leaves its article to one.
     years = edits.unlabelled_years if all(stored_map(working).values()) else edits.years
-    predictions = _predictions(working, articles, labels, years)
+    predictions = _predictions(working, edits.articles, edits.around(people_labels(working)), years)
     if edits.stored.listed is None:
         working.replace("predictions", edits.ids, predictions)
     else:

@@ -75,9 +75,12 @@ class Store:
         commits = (name.removesuffix(".json") for name in self.names(f"{table}/{LOG}"))
         return max((int(commit) for commit in commits if commit.isdigit()), default=None)
 
-    def frame(self, table: str, version: int) -> "DataFrame":
+    def frame(self, table: str, version: int, since: int | None = None) -> "DataFrame":
+        """With `since`, the files of that earlier version may be left out."""
         # Through Delta, every scan would first run Spark jobs over the log: half of a night's CPU.
         if paths := self._plain_files(table, version):
+            earlier = set() if since is None else set(self._plain_files(table, since) or ())
+            paths = [path for path in paths if path not in earlier] or paths
             return current_frame(table, self.parquet(SCHEMAS[table], *(f"file:{path}" for path in paths)))
         frame = self._through_delta(table, version)
         present = set(frame.columns)

@@ -92,6 +92,13 @@ class Transaction(Snapshot):
             with suppress(Exception):
                 delta_log(self.spark, self.store.path(name))
 
+    def own_rows(self, name: str) -> DataFrame:
+        """Those that this run wrote, without opening the table's other files."""
+        earlier = self.before.run.tables.get(name)
+        if self.run.tables.get(name) == earlier:
+            return self.table(name).limit(0)
+        return self.store.frame(name, self.run.tables[name], since=earlier).where(F.col("run") == self.run.run)
+
     def stage(self, name: str, frame: DataFrame) -> DataFrame:
         """Compute a frame once. Unlike a cache, the result outlives an executor and a change to the input."""
         path = self.store.path(f"{STAGING}/{name}")
