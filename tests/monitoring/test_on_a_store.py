@@ -13,7 +13,8 @@ def unlabelled(articles):
 
 def assert_months_equal_a_recount(archive, store):
     dates = by_id(store, "articles", "date")
-    filed = by_id(store, "predictions", "category") | by_id(store, "labels", "category")
+    # A cleared label keeps its row.
+    filed = by_id(store, "labels", "category") | by_id(store, "predictions", "category")
     sizes = Counter((dates[key][:7], category) for key, category in filed.items() if category)
     shown = {
         (month["month"], category): round(share * month["articles"])
@@ -80,4 +81,20 @@ def test_a_subject_keeps_its_number_through_two_searches_in_a_row(archive, night
     assert sorted(row["run"] for row in searches) == [1, 2, 3]
     assert second["subject"] == first["subject"]
     assert second["articles"] == pytest.approx(150, abs=10)
+    assert_months_equal_a_recount(archive, tmp_path / "store")
+
+
+@pytest.mark.scenario
+def test_months_follow_new_texts_moved_dates_and_cleared_labels(archive, night, tmp_path):
+    old, new = news("2024-01", 300), unlabelled(news("2024-02", 150))
+    night("first", old + new)
+    edits = [
+        new[0] | {"text": new[1]["text"]},
+        new[1] | {"date": "2023-12-01"},
+        old[0] | {"date": "2024-02-01"},
+        {"id": old[1]["id"], "category": "(none)"},
+        {"id": old[2]["id"], "category": old[3]["category"]},
+    ]
+    counts = night("edits", edits).counts
+    assert (counts["corrected_articles"], counts["changed_labels"], counts["models_fitted"]) == (3, 2, 0)
     assert_months_equal_a_recount(archive, tmp_path / "store")

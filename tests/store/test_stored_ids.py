@@ -102,3 +102,11 @@ def test_maintain_merges_small_files_of_predictions_with_large_filters(store, la
     assert sum(file.stat().st_size > 64 << 10 for file in files_of_predictions(store)) >= 2
     driftcat("maintain", "--store", store)
     assert len(files_of_predictions(store)) == 1
+
+
+def test_a_version_can_be_read_without_an_earlier_ones_files(store):
+    earlier = published(store).run.tables["articles"]
+    later = night(store, "articles", new_articles(2)).tables["articles"]
+    frame = published(store).store.frame
+    assert sorted(row.id for row in frame("articles", later, since=earlier).collect()) == ["new-0", "new-1"]
+    assert frame("articles", later, since=later).isEmpty()

@@ -7,7 +7,7 @@ from driftcat.errors import named
 from driftcat.ingest.revisions import as_revisions, settle, unseen_revisions
 from driftcat.ingest.tokenising import with_tokens
 from driftcat.runtime.threads import together
-from driftcat.scoring.edits import Edits, in_few_tasks
+from driftcat.scoring.edits import Edits, in_few_tasks, without_text
 from driftcat.store.stored_ids import StoredIds, for_ids
 from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
@@ -50,18 +50,17 @@ def apply_records(working: Transaction, records: DataFrame, stored_ids: StoredId
 def _look_up(working: Transaction, articles: DataFrame, stored: StoredIds, changes: list[Row]) -> DataFrame:
     """A few rows are staged, because each search for them opens every file of their runs."""
     runs = sorted({group.old_run for group in changes if group.old_run})
-    rows = stored.rows_of(articles.where(F.col("run").isin(runs))).drop("title", "text")
-    return working.stage("old articles", in_few_tasks(rows, 0)) if stored.listed else rows
+    rows = without_text(stored.rows_of(articles.where(F.col("run").isin(runs))))
+    return working.stage("old articles", in_few_tasks(rows)) if stored.listed else rows
 
 
 def _edits(working: Transaction, changed: DataFrame, changes: list[Row], stored: StoredIds, old: DataFrame) -> Edits:
     relabelled = old
     if any(group.old_run and group.text_changes for group in changes):
         relabelled = for_ids(old, changed.where(~F.col("text_changes")))
-    articles = working.own_rows("articles").drop("title", "text").unionByName(relabelled)
+    articles = without_text(working.own_rows("articles")).unionByName(relabelled)
     count = sum(group.size for group in changes)
     return Edits(
-        run=working.run.run,
         ids=changed.select("id"),
         count=count,
         years=sorted({group.year for group in changes}),

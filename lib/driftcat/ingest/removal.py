@@ -6,7 +6,6 @@ from pyspark.sql import functions as F
 from driftcat.model.period_model import PeriodModel
 from driftcat.runtime.executors import check_executors
 from driftcat.runtime.releases import to_arrow
-from driftcat.runtime.threads import side_by_side
 from driftcat.scoring.predictions import update_predictions
 from driftcat.store.schemas import VERSIONED, columns
 from driftcat.store.stored_ids import for_ids
@@ -15,9 +14,7 @@ from driftcat.store.writing.transaction import Transaction
 from driftcat.training.term_counts import count_terms, negated, summed
 from driftcat.training.update import update_models
 
-# `predictions` is written alone, because the limit on its files' rows holds for the whole session meanwhile.
-TREATED_APART = ("removals", "rejects", "predictions")
-TABLES_WITH_IDS = [name for name in VERSIONED if "id" in columns(name) and name not in TREATED_APART]
+TABLES_WITH_IDS = [name for name in VERSIONED if "id" in columns(name) and name not in ("removals", "rejects")]
 
 
 def take_out(working: Transaction, removals: DataFrame) -> None:
@@ -33,8 +30,7 @@ def take_out(working: Transaction, removals: DataFrame) -> None:
             gone = count_terms(going, working.table("labels"))
             # Rewritten and not appended to, so that a term which only these articles had is gone as well.
             working.overwrite("counts", summed(working.table("counts").union(negated(gone))))
-        side_by_side(working.spark, lambda name: _delete_if_any(working, name, ids), TABLES_WITH_IDS)
-        _delete_if_any(working, "predictions", ids)
+        working.for_each_table(lambda name: _delete_if_any(working, name, ids), TABLES_WITH_IDS)
         if working.has("rejects"):
             working.overwrite("rejects", without_removed(working.table("rejects"), ids))
         if not working.run.counts["removed"]:

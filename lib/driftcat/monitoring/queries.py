@@ -52,7 +52,7 @@ def count_years(snapshot: Snapshot, years: list[int], counting: Counting) -> lis
 def count_edits(working: Transaction, edits: Edits, years: list[int], counting: Counting) -> list[dict[str, Any]]:
     """The edited articles as they are, less the same as they were."""
     # Every edited article that has a prediction got it in this run.
-    articles = _described(years, edits.articles, edits.around(people_labels(working)), working.own_rows("predictions"))
+    articles = _described(years, edits.articles, edits.labels(working), working.own_rows("predictions"))
     if edits.stored:
         tables = people_labels(working.before), working.before.table("predictions")
         filed = (in_few_tasks(edits.stored.rows_of(table), edits.count) for table in tables)
@@ -120,9 +120,9 @@ def _with_tokens(ids: DataFrame, articles: DataFrame) -> pa.Table:
     return to_arrow(sample).sort_by([("draw", "ascending"), ("id", "ascending")])
 
 
-def _described(years: list[int], *tables: DataFrame) -> DataFrame:
-    """The years' rows of articles, labels and predictions, as `Counting` takes them. No article has both."""
-    articles, labels, predictions = (table.where(F.col("year").isin(years)) for table in tables)
+def _described(years: list[int], articles: DataFrame, labels: DataFrame, predictions: DataFrame) -> DataFrame:
+    """The years' articles, as `Counting` takes them. Each has a label or else a prediction."""
+    articles, labels, predictions = (rows.where(F.col("year").isin(years)) for rows in (articles, labels, predictions))
     labels = labels.select("id", "categories", F.col("run").alias("label_run"))
     predictions = predictions.select("id", "categories", "category", "confidence")
     texts = articles.select("id", "date", first_terms(), F.lit(1).alias("sign"))

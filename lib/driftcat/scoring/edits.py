@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from driftcat.store.categories import people_labels
+from driftcat.store.snapshot import Snapshot
 from driftcat.store.stored_ids import StoredIds
 
 MOST_ROWS_PER_TASK = 20_000
@@ -12,7 +14,6 @@ MOST_ROWS_PER_TASK = 20_000
 
 @dataclass(frozen=True)
 class Edits:
-    run: int
     ids: DataFrame
     count: int
     years: list[int]
@@ -20,13 +21,13 @@ class Edits:
     unlabelled_years: list[int]
     # Those of `ids` that earlier runs wrote.
     stored: StoredIds
-    # Their rows of `articles` as they are now, and as they were. Neither has the title or the text.
+    # Their rows of `articles` as they are now, and as they were, both `without_text`.
     articles: DataFrame
     old_articles: DataFrame
 
-    def around(self, table: DataFrame) -> DataFrame:
-        """The edited articles' rows, with any others that this run wrote."""
-        is_new = F.col("run") == self.run
+    def labels(self, working: Snapshot) -> DataFrame:
+        """The edited articles' rows of `people_labels`."""
+        table, is_new = people_labels(working), F.col("run") == working.run.run
         rows = table.where(is_new)
         if self.stored:
             # Under one condition with an "or", Parquet could skip nothing.
@@ -34,6 +35,10 @@ class Edits:
         return in_few_tasks(rows, self.count)
 
 
-def in_few_tasks(rows: DataFrame, count: int) -> DataFrame:
+def without_text(articles: DataFrame) -> DataFrame:
+    return articles.drop("title", "text")
+
+
+def in_few_tasks(rows: DataFrame, count: int = 0) -> DataFrame:
     """Each of the store's files is otherwise a task, which costs time and writes a file even if it has no rows."""
     return rows.coalesce(max(rows.sparkSession.sparkContext.defaultParallelism, count // MOST_ROWS_PER_TASK))

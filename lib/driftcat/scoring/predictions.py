@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 from driftcat.model.period import years_by_period
 from driftcat.scoring.changes import count_changed
-from driftcat.scoring.edits import Edits
+from driftcat.scoring.edits import Edits, without_text
 from driftcat.scoring.embeddings import with_embeddings
 from driftcat.scoring.scores import score
 from driftcat.store.categories import people_labels, stored_map
@@ -35,7 +35,7 @@ def _score_years(working: Transaction, years: list[int], edits: Edits | None, is
     if is_all:
         working.overwrite("predictions", _predictions(working, articles, labels, years))
         return
-    scope = articles.where(is_stale).drop("title", "text")
+    scope = without_text(articles.where(is_stale))
     if edits:
         scope, years = scope.unionByName(edits.articles.where(~is_stale)), sorted({*years, *edits.years})
     working.replace("predictions", scope.select("id"), _predictions(working, scope, labels, years))
@@ -44,7 +44,7 @@ def _score_years(working: Transaction, years: list[int], edits: Edits | None, is
 def _score_edits(working: Transaction, edits: Edits) -> None:
     # Corrections from all years need no model, unless a label is ignored and so leaves its article to one.
     years = edits.unlabelled_years if all(stored_map(working).values()) else edits.years
-    predictions = _predictions(working, edits.articles, edits.around(people_labels(working)), years)
+    predictions = _predictions(working, edits.articles, edits.labels(working), years)
     if edits.stored.listed is None:
         working.replace("predictions", edits.ids, predictions)
     else:

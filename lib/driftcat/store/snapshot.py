@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from driftcat.settings import Settings
 from driftcat.store.runs import Run
-from driftcat.store.schemas import SCHEMAS
 from driftcat.store.setting_files import with_kept_files
 from driftcat.store.store import Store
 
@@ -34,8 +33,7 @@ class Snapshot:
     def table(self, name: str) -> "DataFrame":
         """A table that was never written is empty."""
         if not self.has(name):
-            # The limit lets the optimiser drop every join to it.
-            return self.spark.createDataFrame([], SCHEMAS[name]).limit(0)
+            return self.store.empty(name)
         key = name, self.run.tables[name]
         if key not in self._frames:
             self._frames[key] = self.store.frame(*key)

@@ -76,18 +76,22 @@ class Store:
         return max((int(commit) for commit in commits if commit.isdigit()), default=None)
 
     def frame(self, table: str, version: int, since: int | None = None) -> "DataFrame":
-        """With `since`, the files of that earlier version may be left out."""
+        """With `since`, a local store leaves out that version's files. Elsewhere Delta's statistics can skip them."""
         # Through Delta, every scan would first run Spark jobs over the log: half of a night's CPU.
         if paths := self._plain_files(table, version):
             earlier = set() if since is None else set(self._plain_files(table, since) or ())
-            paths = [path for path in paths if path not in earlier] or paths
-            return current_frame(table, self.parquet(SCHEMAS[table], *(f"file:{path}" for path in paths)))
+            later = [f"file:{path}" for path in paths if path not in earlier]
+            return current_frame(table, self.parquet(SCHEMAS[table], *later)) if later else self.empty(table)
         frame = self._through_delta(table, version)
         present = set(frame.columns)
         frame = frame.selectExpr(
             *(name if name in present else f"CAST(NULL AS {kind}) {name}" for name, kind in column_types(table).items())
         )
         return current_frame(table, frame)
+
+    def empty(self, table: str) -> "DataFrame":
+        # The limit lets the optimiser drop every join to it.
+        return self.spark.createDataFrame([], SCHEMAS[table]).limit(0)
 
     def parquet(self, schema: "str | StructType", *paths: str) -> "DataFrame":
         return self.spark.read.options(**STRICT_READING).schema(schema).parquet(*map(literal, paths))

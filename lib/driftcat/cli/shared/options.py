@@ -79,7 +79,7 @@ class Invocation:
 
     def launching_jvm_for(self, store: str) -> AbstractContextManager[None]:
         """The same for a command that needs a built store, which says without Java that there is none."""
-        return self.launching_jvm() if is_built(store) else nullcontext()
+        return nullcontext() if local_path(store) and not is_built(store) else self.launching_jvm()
 
     @functools.cached_property
     def spark(self) -> "SparkSession":

@@ -96,7 +96,7 @@ class Transaction(Snapshot):
         """Those that this run wrote, without opening the table's other files."""
         earlier = self.before.run.tables.get(name)
         if self.run.tables.get(name) == earlier:
-            return self.table(name).limit(0)
+            return self.store.empty(name)
         return self.store.frame(name, self.run.tables[name], since=earlier).where(F.col("run") == self.run.run)
 
     def stage(self, name: str, frame: DataFrame) -> DataFrame:
@@ -152,7 +152,13 @@ class Transaction(Snapshot):
             with self._commit(name):
                 self._delta(name).restore(target.run.tables[name])
 
-        side_by_side(self.spark, restore_one, names)
+        self.for_each_table(restore_one, names)
+
+    def for_each_table(self, write: Callable[[str], None], names: Sequence[str]) -> None:
+        """Side by side, but for `predictions`: the limit on its files' rows holds for the whole session meanwhile."""
+        side_by_side(self.spark, write, [name for name in names if name != "predictions"])
+        if "predictions" in names:
+            write("predictions")
 
     def unpublished(self) -> list[str]:
         """The tables that a run which never finished had committed to."""
