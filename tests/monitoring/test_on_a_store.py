@@ -14,7 +14,8 @@ def unlabelled(articles):
 def assert_months_equal_a_recount(archive, store):
     dates = by_id(store, "articles", "date")
     # A cleared label keeps its row.
-    filed = by_id(store, "labels", "category") | by_id(store, "predictions", "category")
+    labels = {key: category for key, category in by_id(store, "labels", "category").items() if category}
+    filed = by_id(store, "predictions", "category") | labels
     sizes = Counter((dates[key][:7], category) for key, category in filed.items() if category)
     shown = {
         (month["month"], category): round(share * month["articles"])
